@@ -1,0 +1,1 @@
+"""Find the best k of n items by asking a crowd, in a few rounds."""

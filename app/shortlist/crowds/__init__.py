@@ -1,0 +1,1 @@
+"""Workers that are programs. They reach the service as any outside worker would."""

@@ -1,0 +1,41 @@
+"""Everything that Shortlist refuses, each with a stable code and a message that names the fix."""
+
+from typing import ClassVar
+
+
+class ShortlistError(Exception):
+    """The base of every error that is meant for a user to read."""
+
+    code: ClassVar[str] = "error"
+
+    def __init__(self, detail: str, *, field: str | None = None) -> None:
+        """`field` is the path to the input at fault, such as `k` or `items/3/id`."""
+        super().__init__(detail)
+        self.detail = detail
+        self.field = field
+
+
+class InvalidInputError(ShortlistError, ValueError):
+    code = "invalid-input"
+
+
+class LimitError(InvalidInputError):
+    code = "limit-exceeded"
+
+
+class UnauthorizedError(ShortlistError):
+    code = "unauthorized"
+
+
+class ForbiddenError(ShortlistError):
+    code = "forbidden"
+
+
+class NotFoundError(ShortlistError):
+    code = "not-found"
+
+
+class ConflictError(ShortlistError):
+    """The request is sound, but the job is in the wrong state for it."""
+
+    code = "conflict"

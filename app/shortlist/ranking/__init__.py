@@ -1,0 +1,1 @@
+"""Strategies, plans and scores. Pure NumPy and SciPy: no SQL, HTTP or clock."""

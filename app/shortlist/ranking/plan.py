@@ -1,0 +1,40 @@
+"""What a job will ask, fixed before anything is spent."""
+
+from typing import Literal
+
+from pydantic import BaseModel, JsonValue
+
+from shortlist.ranking.settings import Settings, StrategyName
+
+
+class Guarantee(BaseModel):
+    """A claim about the returned set, never about its order."""
+
+    kind: Literal["gap", "tolerance"]
+    confidence: float
+    gap: float | None = None
+    tolerance: float | None = None
+    assumptions: list[str]
+    text: str
+
+
+class PlannedRound(BaseModel):
+    candidates: int
+    tasks: int
+
+
+class Plan(BaseModel):
+    """Stored with the job as JSON, so that retuning a strategy leaves running jobs alone."""
+
+    n_items: int
+    settings: Settings
+    """As asked, with every default filled in."""
+    strategy: StrategyName
+    version: int
+    tasks: int
+    """Exact for `aggressive` and `uniform`, a ceiling otherwise."""
+    rounds: list[PlannedRound]
+    guarantee: Guarantee | None = None
+    warnings: list[str] = []
+    tuning: dict[str, JsonValue] = {}
+    """Whatever else the strategy resolved at planning time."""

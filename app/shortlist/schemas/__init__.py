@@ -1,0 +1,1 @@
+"""The bodies of the HTTP API, shared by the service and the client."""

@@ -1,0 +1,52 @@
+"""What all request and reply bodies have in common."""
+
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+
+Entry = TypeVar("Entry")
+
+
+def _refuse_nul(text: str) -> str:
+    # PostgreSQL cannot store one, and both databases must behave alike.
+    if "\x00" in text:
+        raise ValueError("contains a NUL character; remove it")
+    return text
+
+
+def _refuse_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is blank; give it some text")
+    return text
+
+
+NoNul = AfterValidator(_refuse_nul)
+NotBlank = AfterValidator(_refuse_blank)
+
+Name = Annotated[str, StringConstraints(max_length=200), NoNul, NotBlank]
+Prose = Annotated[str, StringConstraints(max_length=20_000), NoNul]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+class Page(BaseModel, Generic[Entry]):
+    data: list[Entry]
+    next: str | None
+    """Pass it as `after` to get the following page; null on the last."""
+
+
+class FieldError(BaseModel):
+    pointer: str
+    detail: str
+
+
+class Problem(BaseModel):
+    """An error, in the form of RFC 9457."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: list[FieldError] = []

@@ -1,0 +1,99 @@
+"""What workers send and get."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StringConstraints, model_validator
+
+from shortlist.schemas.base import Name, NoNul, Request
+from shortlist.schemas.items import ShownItem
+
+MAX_LEASE_COUNT = 100
+MAX_ANSWER_COUNT = 1000
+
+Choice = Literal["left", "right", "tie", "skip"]
+AnswerStatus = Literal["accepted", "duplicate", "conflict", "late", "unknown"]
+Code = Annotated[str, StringConstraints(max_length=200), NoNul]
+
+
+class JoinRequest(Request):
+    join_code: Code
+    name: Name | None = None
+
+
+class NewWorker(BaseModel):
+    id: str
+    token: str
+
+
+class Briefing(BaseModel):
+    """What a worker needs to know about the job, and how much they have done."""
+
+    id: str
+    title: str
+    question: str
+    instructions: str
+    kind: str
+    scale: tuple[float, float] | None
+    ties: bool
+    skips: bool
+    quota: int | None
+    answered: int
+
+
+class LeaseRequest(Request):
+    count: StrictInt = Field(default=1, ge=1, le=MAX_LEASE_COUNT)
+    share: StrictBool = Field(
+        default=False, description="Take no more than a fair share of what is left of the round."
+    )
+
+
+class Task(BaseModel):
+    id: str
+    round: int
+    attempt: int
+    expires_at: datetime
+    left: ShownItem | None = None
+    right: ShownItem | None = None
+    item: ShownItem | None = None
+    """Instead of the sides, in a rate job."""
+
+
+class Leases(BaseModel):
+    state: str
+    """`work`, `wait` (come back), `quota` (your share is done) or `done`."""
+    tasks: list[Task]
+    retry_after: float
+    """Seconds to wait before asking again."""
+    reason: str | None = None
+    """With `wait`: `paused`, `between_rounds`, `leased_out` or `nothing_new`."""
+
+
+class Answer(Request):
+    task: Code
+    choice: Choice | None = None
+    rating: float | None = Field(default=None, strict=True)
+    attempt: StrictInt = Field(default=1, ge=1, le=10**6)
+
+    @model_validator(mode="after")
+    def _has_one_verdict(self) -> Self:
+        if (self.choice is None) == (self.rating is None):
+            raise ValueError("send either a choice or a rating")
+        return self
+
+
+class AnswersRequest(Request):
+    answers: list[Answer] = Field(max_length=MAX_ANSWER_COUNT)
+
+
+class Receipt(BaseModel):
+    task: str
+    status: AnswerStatus | str
+
+
+class Receipts(BaseModel):
+    results: list[Receipt]
+
+
+class HandedBack(BaseModel):
+    tasks: list[str]

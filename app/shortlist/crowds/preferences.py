@@ -159,7 +159,7 @@ class Ratings(Preferences):
         return np.asarray(self.levels[(draws >= self._thresholds[left]).sum(axis=-1)])
 
     def _true_scores(self) -> Floats:
-        return self.shares @ self.levels
+        return np.asarray(self.shares @ self.levels)
 
 
 class Coins(Ratings):

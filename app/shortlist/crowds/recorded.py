@@ -1,35 +1,82 @@
 """Crowds that replay a file of real votes, fitted scores or ratings."""
 
-import csv
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from shortlist.crowds.preferences import BradleyTerry, Matrix, Preferences, Ratings
-from shortlist.errors import InvalidInputError
+from shortlist.errors import InvalidInputError, LimitError
+from shortlist.files import parse_comparisons
+from shortlist.files.table import Table, quote, read_table
+from shortlist.ranking.history import Floats
+
+_FORMS = (("winner", "loser"), ("left", "right", "winner"), ("item", "rating"), ("item", "score"))
+_MAX_MATRIX_CELLS = 25_000_000
 
 
 def read_crowd(path: Path | str, seed: int = 0) -> Preferences:
-    """The header tells the form. `seed` shuffles the items, since files are often sorted."""
-    header, *rows = csv.reader(Path(path).read_text(encoding="utf-8-sig").splitlines())
-    votes = header == ["winner", "loser", "count"]
-    names = sorted({name for row in rows for name in row[: 2 if votes else 1]})
-    names = [names[i] for i in np.random.default_rng(seed).permutation(len(names))]
-    position = {name: i for i, name in enumerate(names)}
-    if votes:
-        wins = np.zeros((len(names), len(names)))
-        for winner, loser, count in rows:
-            wins[position[winner], position[loser]] += float(count)
-        return Matrix.from_wins(wins, names)
-    if header == ["item", "score"]:
-        strength = {name: float(score) for name, score in rows}
-        return BradleyTerry([strength[name] for name in names], names)
-    if header == ["item", "rating", "count"]:
-        levels = sorted({float(row[1]) for row in rows})
-        weights = np.zeros((len(names), len(levels)))
-        for name, rating, count in rows:
-            weights[position[name], levels.index(float(rating))] += float(count)
-        return Ratings(levels, weights, names)
-    raise InvalidInputError(
-        "The header must be winner,loser,count or item,score or item,rating,count."
-    )
+    """The header tells the form. `seed` shuffles the items, since files are often sorted.
+
+    - `winner,loser,count` or `left,right,winner`: each pair is won as often as in the file.
+    - `item,score`: Bradley-Terry strengths.
+    - `item,rating,count`: each rating is drawn from the item's own.
+    """
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from error
+    table = read_table(data, Path(path).name, _FORMS)
+    if table.find("winner") is not None:
+        return _votes(data, Path(path).name, seed)
+    return _scores(table, seed) if table.find("rating") is None else _ratings(table, seed)
+
+
+def _votes(data: bytes, filename: str, seed: int) -> Matrix:
+    parsed = parse_comparisons(data, filename)
+    position = _shuffled(parsed.items, seed)
+    wins = _zeros(len(position), len(position))
+    for (left, right, winner, _), count in Counter(parsed.comparisons).items():
+        share = {"left": 1, "tie": 0.5, "right": 0}[winner]
+        wins[position[left], position[right]] += count * share
+        wins[position[right], position[left]] += count * (1 - share)
+    return Matrix.from_wins(wins, list(position))
+
+
+def _scores(table: Table, seed: int) -> BradleyTerry:
+    strength: dict[str, float] = {}
+    for row, name, score in zip(
+        table.rows, table.names("item"), table.numbers("score"), strict=True
+    ):
+        if name in strength:
+            raise InvalidInputError(f"Row {row.number} scores {quote(name)} again. Keep one score.")
+        strength[name] = score
+    names = list(_shuffled(strength, seed))
+    return BradleyTerry([strength[name] for name in names], names)
+
+
+def _ratings(table: Table, seed: int) -> Ratings:
+    names = table.names("item")
+    position = _shuffled(names, seed)
+    levels, level_of_row = np.unique(table.numbers("rating"), return_inverse=True)
+    counts = [1] * len(names) if table.find("count") is None else table.counts("count")
+    weights = _zeros(len(position), len(levels))
+    for name, level, count in zip(names, level_of_row, counts, strict=True):
+        weights[position[name], level] += count
+    return Ratings(levels, weights, list(position))
+
+
+def _shuffled(names: Iterable[str], seed: int) -> dict[str, int]:
+    ordered = sorted(set(names))
+    order = np.random.default_rng(seed).permutation(len(ordered))
+    return {ordered[i]: position for position, i in enumerate(order)}
+
+
+def _zeros(rows: int, columns: int) -> Floats:
+    if rows * columns > _MAX_MATRIX_CELLS:
+        raise LimitError(
+            f"Replaying this file takes a table of {rows:,} by {columns:,}, and the limit is "
+            f"{_MAX_MATRIX_CELLS:,} cells. Give a file of item,score instead."
+        )
+    return np.zeros((rows, columns))

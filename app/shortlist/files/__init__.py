@@ -1,0 +1,18 @@
+"""Files as people save them, read from bytes. No SQL or HTTP."""
+
+from shortlist.files.comparisons import Comparison, ParsedComparisons, parse_comparisons
+from shortlist.files.items import ParsedItem, ParsedItems, parse_items
+from shortlist.files.limits import MAX_BYTES, MAX_ID_LENGTH, MAX_ROWS, MAX_TEXT_LENGTH
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_ID_LENGTH",
+    "MAX_ROWS",
+    "MAX_TEXT_LENGTH",
+    "Comparison",
+    "ParsedComparisons",
+    "ParsedItem",
+    "ParsedItems",
+    "parse_comparisons",
+    "parse_items",
+]

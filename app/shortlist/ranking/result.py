@@ -1,12 +1,23 @@
 """What a job found, and how sure it is."""
 
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
 from shortlist.ranking.plan import Guarantee
 
 Id = TypeVar("Id")
+
+GapCheck = Literal["confirmed", "refuted", "open"]
+
+
+class Difficulty(BaseModel):
+    """How hard the items are to tell apart, estimated from their scores."""
+
+    hardness: float
+    """H: the sum of 1 / gap^2 over the items, with gaps as shares of the scale."""
+    gap_entropy: float
+    """How evenly H is spread over gaps of different sizes, in nats."""
 
 
 class Standing(BaseModel, Generic[Id]):
@@ -20,6 +31,8 @@ class Standing(BaseModel, Generic[Id]):
     """The last round in which the item was in play; None for the top k."""
     chance: float | None = None
     """The chance of being in the true top k."""
+    settled: bool | None = None
+    """Under `racing`, whether the item's place in or out of the top k is beyond doubt."""
 
 
 class Result(BaseModel, Generic[Id]):
@@ -34,3 +47,10 @@ class Result(BaseModel, Generic[Id]):
     """What a reader should know, such as why a guarantee was withdrawn."""
     expected_recall: float | None = None
     too_close_to_call: list[Id] = []
+    gap_check: GapCheck | None = None
+    """What the answers say of the gap that the guarantee assumes."""
+    difficulty: Difficulty | None = None
+    effective_workers: float | None = None
+    """How many equally busy workers the votes are worth, where workers are known."""
+    repeat_share: float | None = None
+    """The share of votes in which a worker judged the same pair or item again."""

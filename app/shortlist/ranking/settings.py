@@ -1,32 +1,209 @@
 """What a requester chooses about how items are ranked."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from shortlist.errors import InvalidInputError
 
 StrategyName = Literal["aggressive", "contenders", "racing", "uniform"]
 
 MAX_ROUNDS = 20
+MAX_ITEMS = 10**12
+MAX_BUDGET = 10**18
+MAX_RATING = 1e12
+MAX_CONFIDENCE = 1 - 1e-9
+FINEST = 1e-9
+"""The least difference that can be asked for, as a share of the scale."""
+
+DEFAULT_ROUNDS = 3
+DEFAULT_RACING_ROUNDS = 8
+DEFAULT_TASKS_PER_ITEM = 20
+DEFAULT_TOLERANCE = 0.02
+"""For `racing`, as a share of the scale."""
+
+
+def _refuse_lookalikes(value: object) -> object:
+    # Strict mode would refuse these too, but with them NumPy's numbers and 20.0.
+    if isinstance(value, bool | np.bool_ | str | bytes):
+        raise ValueError("give a number, not text or true/false")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_refuse_lookalikes)]
+Real = Annotated[float, BeforeValidator(_refuse_lookalikes)]
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
-    k: int = Field(ge=1, description="How many items to pick; fewer than there are items.")
+    k: Whole = Field(ge=1, description="How many items to pick; fewer than there are items.")
     strategy: StrategyName | Literal["auto"] = "aggressive"
-    rounds: int | None = Field(
+    rounds: Whole | None = Field(
         default=None, ge=1, le=MAX_ROUNDS, description="The most rounds: 3, or 8 for racing."
     )
-    gap: float | None = Field(
+    gap: Real | None = Field(
         default=None, gt=0, description="A lower bound on the score gap at rank k."
     )
-    tolerance: float | None = Field(
+    tolerance: Real | None = Field(
         default=None, gt=0, description="How far below the k-th score is still acceptable."
     )
-    budget: int | None = Field(default=None, ge=1, description="The most tasks to ask.")
-    confidence: float = Field(default=0.95, gt=0, lt=1)
+    budget: Whole | None = Field(
+        default=None, ge=1, le=MAX_BUDGET, description="The most tasks to ask."
+    )
+    confidence: Real = Field(default=0.95, gt=0, lt=1)
     calibration: Literal["exact", "paper"] = "exact"
     kind: Literal["compare", "rate"] = "compare"
-    scale: tuple[float, float] | None = Field(
+    scale: tuple[Real, Real] | None = Field(
         default=None, description="The lowest and highest rating of a rate job."
     )
+    sigma: Real | None = Field(
+        default=None,
+        gt=0,
+        description="In place of a scale, in the library: the ratings' sub-Gaussian parameter.",
+    )
+
+    @property
+    def delta(self) -> float:
+        return 1 - self.confidence
+
+    @property
+    def origin(self) -> float:
+        return self.scale[0] if self.scale else 0.0
+
+    @property
+    def width(self) -> float:
+        """The unit of scores. Measured in it, every vote is sub-Gaussian with parameter 1/2."""
+        if self.scale:
+            return self.scale[1] - self.scale[0]
+        return 2 * self.sigma if self.sigma else 1.0
+
+    def largest_gap(self, n_items: int) -> float:
+        """No k-th score can be further than this from the next."""
+        if self.kind == "compare":
+            return n_items / (2 * (n_items - 1))
+        return self.width if self.scale else self.width / FINEST
+
+
+def parse_settings(fields: Mapping[str, object]) -> Settings:
+    """Build settings from keywords, naming the first one at fault."""
+    try:
+        return Settings.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = str(first["loc"][0])
+        raise InvalidInputError(f"{field}: {first['msg']}.", field=field) from None
+
+
+def check_settings(n_items: int, settings: Settings) -> None:
+    """Refuse what no strategy could do."""
+    if isinstance(n_items, bool) or not 2 <= n_items <= MAX_ITEMS:
+        raise InvalidInputError(f"Give between 2 and {MAX_ITEMS:,} items.", field="n_items")
+    if settings.k >= n_items:
+        raise InvalidInputError(
+            f"k must be less than the number of items: at most {n_items - 1:,}.", field="k"
+        )
+    if settings.confidence > MAX_CONFIDENCE:
+        raise InvalidInputError(f"confidence can be {MAX_CONFIDENCE} at most.", field="confidence")
+    _check_scale(settings)
+    _check_distances(n_items, settings)
+    least = n_items if settings.kind == "rate" else (n_items + 1) // 2
+    if settings.budget is not None and settings.budget < least:
+        raise InvalidInputError(
+            f"A budget of {settings.budget:,} cannot show each of {n_items:,} items once. "
+            f"Give at least {least:,}.",
+            field="budget",
+        )
+    _check_combination(settings)
+
+
+def resolve_settings(n_items: int, settings: Settings) -> Settings:
+    """Check the settings of a named strategy, and fill in its defaults."""
+    check_settings(n_items, settings)
+    racing = settings.strategy == "racing"
+    defaults: dict[str, float] = {}
+    if settings.rounds is None:
+        defaults["rounds"] = DEFAULT_RACING_ROUNDS if racing else DEFAULT_ROUNDS
+    if racing and settings.tolerance is None:
+        defaults["tolerance"] = DEFAULT_TOLERANCE * settings.width
+    if not racing and not (settings.gap or settings.tolerance or settings.budget):
+        defaults["budget"] = DEFAULT_TASKS_PER_ITEM * n_items
+    return settings.model_copy(update=defaults)
+
+
+def _check_scale(settings: Settings) -> None:
+    given = [name for name in ("scale", "sigma") if getattr(settings, name) is not None]
+    if settings.kind == "compare" and given:
+        raise InvalidInputError(
+            f"{given[0]} is for ratings: leave it out, or set kind to rate.", field=given[0]
+        )
+    if settings.kind == "rate" and not given:
+        raise InvalidInputError(
+            "A rate job needs a scale, such as [1, 5], or [0, 1] for yes or no.", field="scale"
+        )
+    if len(given) == 2:
+        raise InvalidInputError("Give scale or sigma, not both.", field="sigma")
+    if settings.sigma and not FINEST <= settings.sigma <= MAX_RATING:
+        raise InvalidInputError(f"sigma must be from {FINEST:g} to {MAX_RATING:g}.", field="sigma")
+    if settings.scale and max(map(abs, settings.scale)) > MAX_RATING:
+        raise InvalidInputError(f"Keep the scale within {MAX_RATING:g} of zero.", field="scale")
+    if settings.scale and settings.width < FINEST:
+        raise InvalidInputError("scale is [low, high], with low below high.", field="scale")
+
+
+def _check_distances(n_items: int, settings: Settings) -> None:
+    least = FINEST * settings.width
+    widest = settings.width if settings.sigma is None else settings.largest_gap(n_items)
+    for name, value, most in (
+        ("gap", settings.gap, settings.largest_gap(n_items)),
+        ("tolerance", settings.tolerance, widest),
+    ):
+        if value is not None and value > most:
+            raise InvalidInputError(
+                f"A {name} of {value:g} is more than these scores allow. Give at most {most:g}.",
+                field=name,
+            )
+        if value is not None and value < least:
+            raise InvalidInputError(
+                f"A {name} of {value:g} is too small to measure. Give at least {least:g}.",
+                field=name,
+            )
+
+
+_TARGETS = {
+    "aggressive": ("gap", "tolerance", "budget"),
+    "auto": ("gap", "tolerance", "budget"),
+    "contenders": ("budget",),
+    "racing": ("tolerance", "budget"),
+    "uniform": ("budget",),
+}
+
+
+def _check_combination(settings: Settings) -> None:
+    strategy = settings.strategy
+    given = [name for name in _TARGETS["auto"] if getattr(settings, name) is not None]
+    for name in given:
+        if name not in _TARGETS[strategy]:
+            raise InvalidInputError(
+                f"{strategy} takes {' and '.join(_TARGETS[strategy])}, not {name}. "
+                f"Leave {name} out, or use the aggressive strategy.",
+                field=name,
+            )
+    if len(given) > 1 and (strategy == "aggressive" or settings.gap):
+        raise InvalidInputError(
+            f"Give one of gap, tolerance and budget, not {' and '.join(given)} together.",
+            field=given[-1],
+        )
+    if settings.calibration == "paper" and settings.gap is None:
+        raise InvalidInputError(
+            "The paper calibration is for the aggressive strategy with a gap. "
+            "Give a gap, or leave calibration out.",
+            field="calibration",
+        )
+    if strategy == "contenders" and settings.kind == "rate":
+        raise InvalidInputError(
+            "contenders needs comparisons. For ratings use aggressive, racing or uniform.",
+            field="strategy",
+        )

@@ -1,0 +1,122 @@
+"""Ways to lay out a round. Each goes in passes, so that any prefix covers the items evenly."""
+
+import numpy as np
+
+from shortlist.ranking.history import NO_ITEM, Batch, Candidate, Ints
+
+_WORTH_SHARING = 0.2
+"""With a smaller share of the items in play, two candidates seldom meet."""
+
+
+def interleave(items: Ints, tasks: int, rng: np.random.Generator) -> Ints:
+    """`tasks` turns, in shuffled passes over `items`."""
+    passes = -(-tasks // len(items))
+    return rng.permuted(np.tile(items, (passes, 1)), axis=1).ravel()[:tasks]
+
+
+def interleave_counts(counts: Ints, rng: np.random.Generator) -> Ints:
+    """`counts[item]` turns for each item, spread evenly over the round."""
+    items = np.repeat(np.arange(len(counts)), counts)
+    turn = np.arange(len(items)) - (np.cumsum(counts) - counts)[items]
+    return items[np.argsort((turn + rng.random(len(items))) / counts[items])]
+
+
+def even_pairs(items: Ints, tasks: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """A shuffled round robin: items play equally often, and no pair repeats before all have met."""
+    size = len(items)
+    # The circle method. With an even size, one item stays off the circle and meets its pivot.
+    circle, per_pass = size - 1 + size % 2, size // 2
+    passes = -(-tasks // per_pass)
+    pivots = interleave(np.arange(circle), passes, rng)[:, None]
+    offsets = interleave(np.arange(per_pass) + size % 2, passes * per_pass, rng)
+    offsets = offsets.reshape(passes, per_pass)
+    first = (pivots + offsets) % circle
+    second = np.where(offsets == 0, circle, (pivots - offsets) % circle)
+    seats = rng.permutation(items)
+    return seats[first.ravel()[:tasks]], seats[second.ravel()[:tasks]]
+
+
+def comparisons(
+    first: Ints, second: Ints, rng: np.random.Generator, *, both: bool | np.ndarray = True
+) -> Batch:
+    """Show pairs on random sides. Where `both` is false, only `first` is the candidate."""
+    swap = rng.random(len(first)) < 0.5
+    side = np.where(swap, Candidate.RIGHT, Candidate.LEFT)
+    return Batch(
+        left=np.where(swap, second, first),
+        right=np.where(swap, first, second),
+        candidate=np.where(both, Candidate.BOTH, side).astype(np.int8),
+    )
+
+
+def ratings(items: Ints) -> Batch:
+    return Batch(items, np.full(len(items), NO_ITEM), np.full(len(items), Candidate.LEFT, np.int8))
+
+
+def tosses(turns: Ints, n_items: int, rng: np.random.Generator) -> Batch:
+    """Each turn meets an opponent drawn from all the other items, and only it is credited."""
+    return comparisons(turns, _opponents(turns, n_items, rng), rng, both=False)
+
+
+def shared_tosses(counts: Ints, rng: np.random.Generator) -> Batch:
+    """`counts[item]` tosses for each item, where one task may serve two of them.
+
+    A pass matches all n items at random and drops the pairs with no candidate. Every candidate's
+    opponent is thus still uniform over all the others, so a pair of candidates can credit both.
+    """
+    n_items = len(counts)
+    passes = int(np.sort(counts)[-max(2, int(_WORTH_SHARING * n_items))])
+    first, second, both, _ = _matched_passes(counts, passes, rng)
+    rest = interleave_counts(np.maximum(counts - passes, 0), rng)
+    return _followed_by_tosses((first, second, both), rest, n_items, rng)
+
+
+def shared_tasks(candidates: Ints, n_items: int, tasks: int, rng: np.random.Generator) -> Batch:
+    """As `shared_tosses`, but exactly `tasks` tasks, spread evenly over `candidates`."""
+    size = len(candidates)
+    if size < _WORTH_SHARING * n_items:
+        return tosses(interleave(candidates, tasks, rng), n_items, rng)
+    counts = np.zeros(n_items, dtype=np.int64)
+    counts[candidates] = passes = 2 * tasks // size + 1
+    first, second, both, sizes = _matched_passes(counts, passes, rng)
+    used = tasks
+    if size < n_items:
+        # A pass is taken only if it must fit. Judging by its real size would favour shared pairs.
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        used = int(starts[np.argmax(starts + size > tasks)])
+    rest = interleave(candidates, tasks - used, rng)
+    return _followed_by_tosses((first[:used], second[:used], both[:used]), rest, n_items, rng)
+
+
+def _opponents(items: Ints, n_items: int, rng: np.random.Generator) -> Ints:
+    return (items + rng.integers(1, n_items, len(items))) % n_items
+
+
+def _matched_passes(
+    counts: Ints, passes: int, rng: np.random.Generator
+) -> tuple[Ints, Ints, np.ndarray, Ints]:
+    """Candidates, their opponents, whether those count too, and the size of each pass."""
+    n_items = len(counts)
+    seats = interleave(np.arange(n_items, dtype=np.int32), passes * n_items, rng)
+    seats = seats.reshape(passes, n_items)
+    playing = counts.astype(np.int32)[seats] > np.arange(passes)[:, None]
+    if n_items % 2:
+        seats = np.column_stack([seats, _opponents(seats[:, -1], n_items, rng).astype(np.int32)])
+        playing = np.column_stack([playing, np.zeros(passes, dtype=bool)])
+    asked = playing[:, ::2] | playing[:, 1::2]
+    one, other = seats[:, ::2][asked], seats[:, 1::2][asked]
+    one_plays, other_plays = playing[:, ::2][asked], playing[:, 1::2][asked]
+    first, second = np.where(one_plays, one, other), np.where(one_plays, other, one)
+    return first, second, one_plays & other_plays, asked.sum(axis=1)
+
+
+def _followed_by_tosses(
+    pairs: tuple[Ints, Ints, np.ndarray], turns: Ints, n_items: int, rng: np.random.Generator
+) -> Batch:
+    first, second, both = pairs
+    return comparisons(
+        np.concatenate([first, turns]),
+        np.concatenate([second, _opponents(turns, n_items, rng)]),
+        rng,
+        both=np.concatenate([both, np.zeros(len(turns), dtype=bool)]),
+    )

@@ -1,16 +1,26 @@
 """The one way into the strategies, for the service, the library and the benchmarks alike."""
 
+import math
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import cast
 
 import numpy as np
 
-from shortlist.ranking.history import Batch, ClosedRound, Decision, History
+from shortlist.errors import InvalidInputError
+from shortlist.ranking import limits
+from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, History
 from shortlist.ranking.plan import Plan
-from shortlist.ranking.result import Result
-from shortlist.ranking.settings import Settings
+from shortlist.ranking.result import Result, Standing
+from shortlist.ranking.settings import (
+    DEFAULT_ROUNDS,
+    Settings,
+    check_settings,
+    parse_settings,
+    resolve_settings,
+)
 from shortlist.ranking.strategy import Strategy
+from shortlist.ranking.turnout import with_turnout
 
 
 @dataclass(frozen=True)
@@ -21,22 +31,118 @@ class Step:
 
 
 def make_plan(n_items: int, settings: Settings) -> Plan:
-    return _strategy(settings.strategy).plan(n_items, settings)
+    check_settings(n_items, settings)
+    return _strategy(settings.strategy).plan(n_items, resolve_settings(n_items, settings))
+
+
+def check_task_limit(plan: Plan, limit: int) -> None:
+    """Raise `LimitError`, saying what would fit, if the plan asks for more than `limit` tasks."""
+    if plan.tasks > limit:
+        raise limits.refusal(plan, limit, make_plan)
 
 
 def step(history: History) -> Step:
     """Decide the last round, then choose the next one or conclude. Equal histories agree."""
+    history, decision = _decided(history)
+    if _finished(history):
+        return Step(decision, _conclude(history))
+    return Step(decision, _strategy(history.plan.strategy).draw(history, _rng(history, "draw")))
+
+
+def extend_plan(history: History, budget: int, rounds: int | None = None) -> Plan:
+    """Revise a finished job's plan to spend `budget` more tasks, in at most `rounds` more rounds.
+
+    Every round of `history` must be decided. `step` then carries on from the same rounds.
+    """
+    asked = parse_settings({"k": history.plan.settings.k, "budget": budget, "rounds": rounds})
+    if asked.budget is None:
+        raise InvalidInputError("Give the number of tasks to add.", field="budget")
+    if not history.rounds:
+        raise InvalidInputError("A job with no closed round cannot be extended: start a new one.")
     strategy = _strategy(history.plan.strategy)
-    rng = np.random.default_rng([history.seed, len(history.rounds)])
-    decision = None
+    plan = strategy.extend(history, asked.budget, asked.rounds or DEFAULT_ROUNDS)
+    return plan.model_copy(update={"revised_after": len(history.rounds)})
+
+
+def standings(history: History) -> Result[int]:
+    """The ranking so far. The last round may be undecided, with NaN for answers still to come."""
     if history.rounds and history.rounds[-1].decision is None:
-        decision = strategy.decide(history, rng)
-        decided = ClosedRound(history.rounds[-1].answers, decision)
-        history = replace(history, rounds=[*history.rounds[:-1], decided])
-    if len(history.rounds) == len(history.plan.rounds) or (decision and decision.final):
-        return Step(decision, strategy.conclude(history, rng))
-    return Step(decision, strategy.draw(history, rng))
+        answers = _votes_only(history.rounds[-1].answers)
+        partial = [ClosedRound(answers)] if len(answers.batch) else []
+        history = replace(history, rounds=[*history.rounds[:-1], *partial])
+    elif _finished(history):
+        return _conclude(history)
+    if not history.rounds and history.earlier is None:
+        return _before_any_vote(history)
+    return _conclude(_decided(history)[0], provisional=True)
 
 
 def _strategy(name: str) -> Strategy:
     return cast(Strategy, import_module(f"shortlist.ranking.{name}"))
+
+
+def _rng(history: History, purpose: str) -> np.random.Generator:
+    """A stream for each purpose, so that a step comes out the same if its decision was stored."""
+    return np.random.default_rng([history.seed, len(history.rounds), *purpose.encode()])
+
+
+def _decided(history: History) -> tuple[History, Decision | None]:
+    if not history.rounds or history.rounds[-1].decision is not None:
+        return history, None
+    decision = _strategy(history.plan.strategy).decide(history, _rng(history, "decide"))
+    decided = ClosedRound(history.rounds[-1].answers, decision)
+    return replace(history, rounds=[*history.rounds[:-1], decided]), decision
+
+
+def _finished(history: History) -> bool:
+    if len(history.rounds) >= len(history.plan.rounds):
+        return True
+    # A final decision stands unless the plan was revised after it.
+    decision = history.rounds[-1].decision if history.rounds else None
+    return bool(decision and decision.final and len(history.rounds) > history.plan.revised_after)
+
+
+def _conclude(history: History, *, provisional: bool = False) -> Result[int]:
+    rng = _rng(history, "conclude")
+    result = _strategy(history.plan.strategy).conclude(history, rng)
+    if provisional:
+        notes = ["No guarantee: the job has not run all of its rounds."]
+        result = result.model_copy(update={"guarantee": None, "gap_check": None, "notes": notes})
+    return with_turnout(history, result)
+
+
+def _votes_only(answers: Answers) -> Answers:
+    given, batch = ~np.isnan(answers.values), answers.batch
+    return Answers(
+        Batch(batch.left[given], batch.right[given], batch.candidate[given]),
+        answers.values[given],
+        None if answers.workers is None else answers.workers[given],
+    )
+
+
+def _before_any_vote(history: History) -> Result[int]:
+    n_items, settings = history.plan.n_items, history.plan.settings
+    low, high = (-math.inf, math.inf) if settings.sigma else settings.scale or (0.0, 1.0)
+    order = _rng(history, "conclude").permutation(n_items).tolist()
+    ranking = [
+        Standing[int](
+            id=item,
+            score=0.0 if settings.sigma else (low + high) / 2,
+            low=low,
+            high=high,
+            count=0,
+            left_in_round=None if place < settings.k else 1,
+            chance=settings.k / n_items,
+        )
+        for place, item in enumerate(order)
+    ]
+    return Result[int](
+        top=order[: settings.k],
+        ranking=ranking,
+        guarantee=None,
+        tasks=0,
+        rounds=0,
+        notes=["There are no votes yet, so this order is random."],
+        expected_recall=settings.k / n_items,
+        too_close_to_call=order,
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, JsonValue
 
-from shortlist.ranking.plan import Plan
+from shortlist.ranking.plan import Plan, PlannedRound
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.float64]
@@ -36,6 +36,14 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.left)
+
+    def credited(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which tasks count towards their left item, and which towards their right."""
+        return self.candidate != Candidate.RIGHT, self.candidate != Candidate.LEFT
+
+    def candidates(self) -> Ints:
+        left, right = self.credited()
+        return np.union1d(self.left[left], self.right[right])
 
 
 @dataclass(frozen=True)
@@ -75,3 +83,8 @@ class History:
     rounds: Sequence[ClosedRound] = ()
     earlier: Answers | None = None
     """Comparisons made before the job, which no guarantee rests on."""
+
+    def rounds_as_run(self) -> list[PlannedRound]:
+        """The closed rounds as they really were, with which a revised plan begins."""
+        batches = [closed.answers.batch for closed in self.rounds]
+        return [PlannedRound(candidates=len(b.candidates()), tasks=len(b)) for b in batches]

@@ -38,3 +38,5 @@ class Plan(BaseModel):
     warnings: list[str] = []
     tuning: dict[str, JsonValue] = {}
     """Whatever else the strategy resolved at planning time."""
+    revised_after: int = 0
+    """How many rounds had closed when this revision was made."""

@@ -22,3 +22,6 @@ class Strategy(Protocol):
 
     def conclude(self, history: History, rng: np.random.Generator) -> Result[int]:
         """Rank the items as of the last decision, whether or not that was final."""
+
+    def extend(self, history: History, budget: int, rounds: int) -> Plan:
+        """Revise a finished plan: the closed rounds as they were, then up to `rounds` more."""

@@ -1,0 +1,216 @@
+"""Aggressive-Elimination: toss every candidate equally often, keep the best few, and repeat."""
+
+import math
+
+import numpy as np
+from pydantic import BaseModel
+
+from shortlist.ranking import audit, batches, schedules
+from shortlist.ranking.budgets import budget_rounds
+from shortlist.ranking.guarantees import gap_guarantee, tolerance_guarantee
+from shortlist.ranking.history import Batch, Decision, Floats, History, Ints
+from shortlist.ranking.intervals import Stake, score_bounds, spread_bets
+from shortlist.ranking.plan import Guarantee, Plan, PlannedRound
+from shortlist.ranking.result import Result
+from shortlist.ranking.schedules import Schedule
+from shortlist.ranking.settings import Settings, resolve_settings
+from shortlist.ranking.tails import Law
+from shortlist.ranking.tallies import Tally, best_first, count_votes, pool, rank_items, tally_rounds
+
+VERSION = 1
+
+_BENEFIT_OF_DOUBT = 2.0
+"""Standard errors granted to an item when an extension chooses whom to bring back."""
+
+
+class _Tuning(BaseModel):
+    schedule: Schedule
+    bets: list[float]
+    reopened: int | None = None
+    """How many rounds came before the latest extension."""
+
+
+def plan(n_items: int, settings: Settings) -> Plan:
+    settings = resolve_settings(n_items, settings)
+    schedule, rounds, guarantee = (_for_budget if settings.budget else _for_target)(
+        n_items, settings
+    )
+    stake = settings.delta / (2 * n_items)
+    bets = spread_bets(stake, schedule.tosses[0], 2 * sum(schedule.tosses))
+    return Plan(
+        n_items=n_items,
+        settings=settings,
+        strategy="aggressive",
+        version=VERSION,
+        tasks=sum(each.tasks for each in rounds),
+        rounds=rounds,
+        guarantee=guarantee,
+        tuning=_Tuning(schedule=schedule, bets=bets).model_dump(),
+    )
+
+
+def draw(history: History, rng: np.random.Generator) -> Batch:
+    plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
+    tasks = plan.rounds[len(history.rounds)].tasks
+    if tuning.reopened is not None:
+        turns = _catch_up(history, tuning, rng)
+    elif tuning.schedule.law == "dependent":
+        return batches.shared_tasks(_survivors(history, -1), plan.n_items, tasks, rng)
+    else:
+        turns = batches.interleave(_survivors(history, -1), tasks, rng)
+    if plan.settings.kind == "rate":
+        return batches.ratings(turns)
+    return batches.tosses(turns, plan.n_items, rng)
+
+
+def decide(history: History, rng: np.random.Generator) -> Decision:
+    plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
+    tallies, number = _tallies(history, tuning), len(history.rounds)
+    last = tallies[-1]
+    candidates = _survivors(history, -2)
+    judged = pool(tallies)
+    if tuning.reopened is not None:
+        candidates = np.union1d(candidates, np.flatnonzero(last.asked))
+    elif not tuning.schedule.pooled:
+        # A round that lost half of an item's votes proves nothing, so earlier rounds may help.
+        whole = 2 * last.votes[candidates].min() > tuning.schedule.tosses[number - 1]
+        judged = last if whole else judged
+    final = number == len(plan.rounds)
+    keep = plan.settings.k if final else plan.rounds[number].candidates
+    order = best_first(candidates, judged.scores(), rng)
+    return Decision(
+        candidates=order[:keep].tolist(),
+        final=final,
+        tallies={
+            "items": order.tolist(),
+            "sums": judged.sums[order].tolist(),
+            "votes": judged.votes[order].tolist(),
+        },
+    )
+
+
+def conclude(history: History, rng: np.random.Generator) -> Result[int]:
+    plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
+    settings, tallies = plan.settings, _tallies(history, tuning)
+    top = _survivors(history, -1)[: settings.k]
+    amounts = np.full(plan.n_items, settings.delta / (2 * plan.n_items))
+    bounds = score_bounds(
+        [Stake(amounts, tuning.bets, pool(tallies))],
+        np.arange(plan.n_items),
+        bounded=settings.sigma is None,
+        assume_worst=True,
+    )
+    if tuning.reopened is not None:
+        verdict = audit.after_extension(settings, tallies, top, bounds)
+    else:
+        fields = [np.arange(plan.n_items)]
+        fields += [_survivors(history, index) for index in range(len(tallies) - 1)]
+        verdict = audit.as_planned(plan, tuning.schedule, tallies, fields, bounds)
+    ranking = rank_items(settings, tallies, top, bounds, rng)
+    return Result[int](
+        top=[standing.id for standing in ranking[: settings.k]],
+        ranking=ranking,
+        guarantee=verdict.guarantee,
+        gap_check=verdict.gap_check,
+        notes=verdict.notes,
+        tasks=count_votes(history),
+        rounds=len(history.rounds),
+    )
+
+
+def extend(history: History, budget: int, rounds: int) -> Plan:
+    old, closed = history.plan, history.rounds_as_run()
+    spent, k = sum(each.tasks for each in closed), old.settings.k
+    # The larger the extension beside the job so far, the more items get another hearing.
+    returning = math.ceil(old.n_items * budget / (spent + budget))
+    size = max(k + 1, min(old.n_items, max(returning, 2 * k), budget // rounds))
+    tuning = _Tuning.model_validate(old.tuning | {"reopened": len(closed)})
+    return old.model_copy(
+        update={
+            "tasks": spent + budget,
+            "rounds": closed + budget_rounds(size, k, budget, rounds, min(size, budget)),
+            "guarantee": None,
+            "warnings": ["After an extension, the guarantee is worked out from the answers."],
+            "tuning": tuning.model_dump(),
+        }
+    )
+
+
+_Design = tuple[Schedule, list[PlannedRound], Guarantee | None]
+
+
+def _for_target(n_items: int, settings: Settings) -> _Design:
+    """Guarantee the gap or the tolerance that was asked for."""
+    assert settings.rounds
+    if settings.gap:
+        paper = settings.calibration == "paper"
+        design = schedules.paper_schedule if paper else schedules.exact_schedule
+        target, guarantee = settings.gap, gap_guarantee(settings, settings.gap)
+    else:
+        assert settings.tolerance
+        design = schedules.tolerance_schedule
+        target, guarantee = settings.tolerance, tolerance_guarantee(settings, settings.tolerance)
+    two_valued = settings.kind == "compare" or (
+        settings.scale is not None and settings.width == 1 and settings.origin % 1 == 0
+    )
+    law: Law = "coin" if two_valued else "bounded"
+    schedule = design(
+        n_items, settings.k, target / settings.width, settings.delta, settings.rounds, law
+    )
+    rounds = [
+        PlannedRound(candidates=size, tasks=size * tosses)
+        for size, tosses in zip(schedule.candidates, schedule.tosses, strict=True)
+    ]
+    return schedule, rounds, guarantee
+
+
+def _for_budget(n_items: int, settings: Settings) -> _Design:
+    assert settings.budget
+    assert settings.rounds
+    compare = settings.kind == "compare"
+    one_pass = (n_items + 1) // 2 if compare else n_items
+    rounds = budget_rounds(n_items, settings.k, settings.budget, settings.rounds, one_pass)
+    schedule = Schedule(
+        candidates=[each.candidates for each in rounds],
+        tosses=[rounds[0].tasks // one_pass, *(r.tasks // r.candidates for r in rounds[1:])],
+        law="dependent" if compare else "bounded",
+        pooled=True,
+    )
+    return schedule, rounds, audit.smallest_gap_guarantee(n_items, settings, schedule)
+
+
+def _tallies(history: History, tuning: _Tuning) -> list[Tally]:
+    return tally_rounds(history, as_coins=tuning.schedule.law == "coin")
+
+
+def _survivors(history: History, index: int) -> Ints:
+    """Who was left after the round at `index`, best first; before round 1, everybody."""
+    if index < -len(history.rounds):
+        return np.arange(history.plan.n_items)
+    decision = history.rounds[index].decision
+    assert decision is not None
+    return np.array(decision.candidates)
+
+
+def _catch_up(history: History, tuning: _Tuning, rng: np.random.Generator) -> Ints:
+    """An extension's turns. They go first to the candidates that have had the fewest votes."""
+    planned = history.plan.rounds[len(history.rounds)]
+    total = pool(_tallies(history, tuning))
+    candidates = _survivors(history, -1)
+    if len(history.rounds) == tuning.reopened:
+        hope = total.scores() + _BENEFIT_OF_DOUBT / (2 * np.sqrt(total.votes + 1e-9))
+        hope[candidates[: history.plan.settings.k]] = np.inf
+        candidates = best_first(np.arange(len(hope)), hope, rng)[: planned.candidates]
+    counts = np.zeros(history.plan.n_items, dtype=np.int64)
+    candidates = rng.permutation(candidates)
+    counts[candidates] = _level_up(total.votes[candidates].astype(float), planned.tasks)
+    return batches.interleave_counts(counts, rng)
+
+
+def _level_up(votes: Floats, tasks: int) -> Ints:
+    """Split `tasks` so as to raise the lowest of `votes` to a common level."""
+    rising = np.sort(votes)
+    level = np.min((tasks + np.cumsum(rising)) // np.arange(1, len(votes) + 1))
+    counts = np.maximum(level - votes, 0).astype(np.int64)
+    counts[np.flatnonzero(votes <= level)[: tasks - counts.sum()]] += 1
+    return counts

@@ -1,0 +1,139 @@
+"""The chance that an elimination round drops one of the best k, on the worst items there are.
+
+The worst case is k heavy items at p + gap and all the others light, at p. A round that keeps
+`keep` fails only if more than keep - k light items tie or beat the weakest heavy one.
+Scores and gaps are shares of the scale here.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from shortlist.ranking.history import Floats
+
+Law = Literal["coin", "bounded", "dependent"]
+"""Independent two-valued votes; independent sub-Gaussian ones; or votes that items share."""
+
+_STEP = 0.02
+DEVIATIONS = np.arange(-600, 601) * _STEP
+"""In standard deviations of a mean."""
+SEPARATIONS = np.arange(-1200, 1201) * _STEP
+
+_MARGIN = 1.01
+"""For the worst p lying between those that are tried."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Keeping `keep` of `n_items`, in the hope that the best `k` are among them."""
+
+    n_items: int
+    k: int
+    keep: int
+
+    def overtaken(self, each: Floats) -> Floats:
+        """The chance that too many light items pass a mark that each passes with chance `each`."""
+        passed = self.keep - self.k + 1
+        return special.betainc(float(passed), float(self.n_items - self.keep), each)
+
+    def weakest_below(self, each: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            return -np.expm1(self.k * np.log1p(-each))
+
+
+def failure(law: Law, cut: Cut, tosses: int, gap: float, slack: float = 0) -> float:
+    """Bound the chance of failure, when light items get a head start of `slack`."""
+    if cut.keep >= cut.n_items:
+        return 0.0
+    if tosses == 0:
+        return 1.0
+    if law == "coin":
+        return worst_coin(cut, tosses, gap, slack)[0]
+    separation = 2 * (gap - slack) * math.sqrt(tosses)
+    if law == "dependent":
+        return _dependent_failure(cut, separation)
+    index = np.searchsorted(SEPARATIONS, separation, side="right") - 1
+    return float(failure_curve(cut, sub_gaussian_tail)[max(index, 0)])
+
+
+def normal_tail(deviation: Floats) -> Floats:
+    """Close to a coin's tail, but no bound: good for choosing a schedule, not for proving it."""
+    return special.ndtr(-deviation)
+
+
+def sub_gaussian_tail(deviation: Floats) -> Floats:
+    return np.exp(-(np.maximum(deviation, 0) ** 2) / 2)
+
+
+def failure_curve(cut: Cut, tail: Callable[[Floats], Floats]) -> Floats:
+    """The chance of failure at each of `SEPARATIONS`, the gap in standard deviations."""
+    each = tail(DEVIATIONS)
+    falls_further = cut.weakest_below(each)
+    # Each fall is rounded up to the grid, which keeps this a bound.
+    falls = -np.diff(falls_further, prepend=1.0)
+    overtaken = np.concatenate([np.ones(len(each) - 1), cut.overtaken(each)])
+    curve = np.convolve(falls, overtaken)[len(each) - 1 :][: len(SEPARATIONS)]
+    return np.minimum(curve + falls_further[-1] + overtaken[-1], 1.0)
+
+
+def worst_coin(cut: Cut, tosses: int, gap: float, slack: float = 0) -> tuple[float, float]:
+    """The greatest chance of failure over the light coins' bias, and that bias."""
+    biases = np.linspace(0, 1 - gap, 13)
+    worst = (0.0, 0.0)
+    for _ in range(3):
+        chances = coin_failure(cut, tosses, gap, biases, slack)
+        best = int(np.argmax(chances))
+        worst = max(worst, (float(chances[best]), float(biases[best])))
+        step = (biases[-1] - biases[0]) / (len(biases) - 1)
+        biases = np.clip(worst[1] + step * np.linspace(-0.75, 0.75, 7), 0, 1 - gap)
+    return worst
+
+
+def coin_failure(cut: Cut, tosses: int, gap: float, biases: Floats, slack: float = 0) -> Floats:
+    """The chance of failure, from exact binomial tails, at each bias of the light coins."""
+    spread = math.sqrt(tosses) / 2
+    # Head counts are taken in bins, each at its lowest, and all outside the window as the worst.
+    stride = max(1, int(spread / 25))
+    centre = np.round(tosses * (biases + gap))[:, None]
+    heads = centre + np.arange(-int(10 * spread) - 1, int(3 * spread) + 2, stride)
+    below = cut.weakest_below(_at_least(tosses - heads + 1, tosses, 1 - gap - biases))
+    weakest = np.diff(below, axis=1, append=1.0)
+    relevant = weakest > 1e-18
+    light = _at_least(heads - math.floor(slack * tosses + 1e-9), tosses, biases)
+    overtaken = np.ones_like(light)
+    overtaken[relevant] = cut.overtaken(light[relevant])
+    chances: Floats = below[:, 0] + (weakest * overtaken).sum(axis=1)
+    return _MARGIN * chances
+
+
+def _at_least(heads: Floats, tosses: int, biases: Floats) -> Floats:
+    """P(Bin(tosses, bias) >= heads), for a row of consecutive bins per bias."""
+    lowest = heads.min(axis=1, keepdims=True)
+    span = int((heads[0].max() - heads[0].min()) + 1)
+    counts = lowest + np.arange(span)
+    inside = np.clip(counts, 0, tosses)
+    bias = np.clip(biases, 0, 1)[:, None]
+    log_mass = (
+        special.gammaln(tosses + 1)
+        - special.gammaln(inside + 1)
+        - special.gammaln(tosses - inside + 1)
+        + special.xlogy(inside, bias)
+        + special.xlog1py(tosses - inside, -bias)
+    )
+    mass = np.where(counts == inside, np.exp(log_mass), 0.0)
+    last = counts[:, -1:]
+    beyond = np.where(last < 0, 1.0, special.bdtrc(np.clip(last, 0, tosses), tosses, bias))
+    tails = np.minimum(np.cumsum(mass[:, ::-1], axis=1)[:, ::-1] + beyond, 1.0)
+    return np.take_along_axis(tails, (heads - lowest).astype(np.int64), axis=1)
+
+
+def _dependent_failure(cut: Cut, separation: float) -> float:
+    """Either a heavy item falls below a mark, or too many light ones pass it (Markov)."""
+    mark = np.linspace(0, max(separation, 0), 200)
+    light_per_place = (cut.n_items - cut.k) / (cut.keep - cut.k + 1)
+    chances = cut.k * sub_gaussian_tail(separation - mark)
+    return min(1.0, float(np.min(chances + light_per_place * sub_gaussian_tail(mark))))

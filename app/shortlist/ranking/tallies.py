@@ -1,0 +1,112 @@
+"""Each item's votes, added up. Votes are shares of the scale here, whatever the kind of job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shortlist.ranking.history import Answers, Floats, History, Ints
+from shortlist.ranking.result import Standing
+from shortlist.ranking.settings import Settings
+
+_COIN_STREAM = 1
+
+
+@dataclass(frozen=True)
+class Tally:
+    sums: Floats
+    votes: Ints
+    asked: Ints
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.sums + other.sums, self.votes + other.votes, self.asked + other.asked)
+
+    @property
+    def missing(self) -> Ints:
+        return self.asked - self.votes
+
+    def scores(self) -> Floats:
+        """Mean votes. A missing one leans to the overall mean, lest a lone vote make a winner."""
+        overall = self.sums.sum() / self.votes.sum() if self.votes.any() else 0.5
+        guess = (self.sums + overall) / (self.votes + 1)
+        filled = (self.sums + self.missing * guess) / np.maximum(self.asked, 1)
+        return np.where(self.asked > 0, filled, overall)
+
+
+def tally_rounds(history: History, *, as_coins: bool = False) -> list[Tally]:
+    """A tally per round. `as_coins` rounds each vote to 0 or 1 at random, keeping its mean."""
+    return [
+        _tally(
+            closed.answers,
+            history.plan.n_items,
+            history.plan.settings,
+            # A stream of its own, so that every later step sees the same coins.
+            np.random.default_rng([history.seed, number, _COIN_STREAM]) if as_coins else None,
+        )
+        for number, closed in enumerate(history.rounds)
+    ]
+
+
+def pool(tallies: Sequence[Tally]) -> Tally:
+    return sum(tallies[1:], start=tallies[0])
+
+
+def best_first(items: Ints, scores: Floats, rng: np.random.Generator) -> Ints:
+    """Order `items` by their entries in `scores`, and equals at random."""
+    shuffled = rng.permutation(items)
+    return shuffled[np.argsort(-scores[shuffled], kind="stable")]
+
+
+def rank_items(
+    settings: Settings,
+    tallies: Sequence[Tally],
+    top: Ints,
+    bounds: tuple[Floats, Floats],
+    rng: np.random.Generator,
+) -> list[Standing[int]]:
+    """`top` first, and then the others by the last round that they reached and by score."""
+    total = pool(tallies)
+    scores = total.scores()
+    reached = np.ones(len(scores), dtype=np.int64)
+    for number, tally in enumerate(tallies, start=1):
+        reached[tally.asked > 0] = number
+    reached[top] = len(tallies) + 1
+    order = best_first(np.arange(len(scores)), scores, rng)
+    order = order[np.argsort(-reached[order], kind="stable")]
+    figures = np.array([scores, np.minimum(bounds[0], scores), np.maximum(bounds[1], scores)])
+    rows = (settings.origin + settings.width * figures[:, order]).T.tolist()
+    return [
+        Standing[int](
+            id=item,
+            score=score,
+            low=low,
+            high=high,
+            count=count,
+            left_in_round=last if last <= len(tallies) else None,
+        )
+        for item, (score, low, high), count, last in zip(
+            order.tolist(), rows, total.votes[order].tolist(), reached[order].tolist(), strict=True
+        )
+    ]
+
+
+def count_votes(history: History) -> int:
+    return sum(int(np.count_nonzero(~np.isnan(each.answers.values))) for each in history.rounds)
+
+
+def _tally(
+    answers: Answers, n_items: int, settings: Settings, coins: np.random.Generator | None
+) -> Tally:
+    batch = answers.batch
+    values = (answers.values - settings.origin) / settings.width
+    if coins is not None:
+        values = np.where(np.isnan(values), np.nan, coins.random(len(values)) < values)
+    left, right = batch.credited()
+    items = np.concatenate([batch.left[left], batch.right[right]])
+    votes = np.concatenate([values[left], 1 - values[right]])
+    given = ~np.isnan(votes)
+    return Tally(
+        sums=np.bincount(items[given], votes[given], n_items).astype(np.float64),
+        votes=np.bincount(items[given], minlength=n_items),
+        asked=np.bincount(items, minlength=n_items),
+    )

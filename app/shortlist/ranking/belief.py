@@ -1,0 +1,111 @@
+"""Each item's chance of the top k, by empirical Bayes on a grid of levels.
+
+Real items are not normally spread: the best may be bunched, or far ahead of a dull mass. So the
+prior is learnt from all the items, as a normal curve that may bend (Efron's g-modelling, 2016).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq, minimize
+from scipy.special import expit, logit, ndtr, softmax
+
+from shortlist.ranking.evidence import Evidence
+from shortlist.ranking.history import Floats, Ints
+
+GRID_POINTS = 96
+BENDS = np.array([-1.0, 0.0, 1.0, 2.0, 3.0])
+"""Where the prior's log density may change its curvature, in standard deviations."""
+BEND_SIZE = 0.4
+RESOLUTION = 16
+"""Items whose evidence agrees to one part in this many are worked out together."""
+LEAST_SPREAD = 0.1
+
+
+@dataclass(frozen=True)
+class Belief:
+    chance: Floats
+    """For each item. They add up to k."""
+    levels: Floats
+    prior: Floats
+    """The share of the items that is thought to lie at each of `levels`."""
+
+
+def believe(evidence: Evidence, k: int) -> Belief:
+    level, error = evidence.rough_levels()
+    levels = _grid(level, error, k)
+    groups, group_of_item, sizes = _group(evidence, level, error)
+    likelihood = softmax(groups.log_likelihood(levels), axis=1) + 1e-100
+    prior = _learn_prior(likelihood, sizes, levels, *_moments(level, error))
+    posterior = likelihood * prior
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    return Belief(_chances(posterior, sizes, k)[group_of_item], levels, prior)
+
+
+def _grid(level: Floats, error: Floats, k: int) -> Floats:
+    """Finest at the boundary, where it must tell apart the best measured items."""
+    sure = np.argsort(error - level)
+    pair = sure[k - 1 : k + 1]
+    middle, step = level[pair].mean(), 2 * error[pair].min()
+    ends = np.array([(level - 3 * error).min(), (level + 3 * error).max()])
+    low, high = np.arcsinh((ends - middle) / step)
+    return np.asarray(middle + step * np.sinh(np.linspace(low, high, GRID_POINTS)))
+
+
+def _group(evidence: Evidence, level: Floats, error: Floats) -> tuple[Evidence, Ints, Floats]:
+    weight_step = np.round(np.log(evidence.weight) * RESOLUTION)
+    error_step = np.exp(np.round(np.log(error) * RESOLUTION) / RESOLUTION)
+    keys = weight_step + 1j * np.round(level / error_step * RESOLUTION)
+    _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    means = (np.bincount(group, values) / counts for values in (evidence.mean, evidence.weight))
+    return type(evidence)(*means), group, counts.astype(np.float64)
+
+
+def _moments(level: Floats, error: Floats) -> tuple[float, float]:
+    """A first guess at the centre and spread of the true levels."""
+    variance = level.var()
+    return float(level.mean()), float(np.sqrt(max(variance - np.median(error) ** 2, variance / 3)))
+
+
+def _learn_prior(
+    likelihood: Floats, sizes: Floats, levels: Floats, centre: float, spread: float
+) -> Floats:
+    standard = (levels - centre) / max(spread, LEAST_SPREAD)
+    bends = np.maximum((standard[:, None] - BENDS) * np.where(BENDS < 0, -1, 1), 0) ** 2
+    shapes = np.column_stack([standard, standard**2, bends])
+    stiffness = np.array([1.0, 1.0, *[BEND_SIZE**-2] * len(BENDS)])
+    normal = np.log(np.gradient(levels)) - standard**2 / 2
+    n_items = sizes.sum()
+
+    def prior_at(amounts: Floats) -> Floats:
+        log_prior = normal + shapes @ amounts
+        prior = np.exp(np.maximum(log_prior - log_prior.max(), -200))
+        return np.asarray(prior / prior.sum())
+
+    def misfit(amounts: Floats) -> tuple[float, Floats]:
+        prior = prior_at(amounts)
+        marginal = likelihood @ prior
+        surplus = prior * ((sizes / marginal) @ likelihood - n_items)
+        value = stiffness @ amounts**2 / 2 - sizes @ np.log(marginal)
+        return value / n_items, (stiffness * amounts - surplus @ shapes) / n_items
+
+    start = np.zeros(len(stiffness))
+    best = minimize(misfit, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-3 / n_items})
+    return prior_at(best.x)
+
+
+def _chances(posterior: Floats, sizes: Floats, k: int) -> Floats:
+    """An item is in the top k if fewer than k others are above it, whatever its level is.
+
+    The number above is a sum of coins, taken as normal with a term for skew (Volkova, 1996).
+    """
+    above = (1 - posterior.cumsum(axis=1) + posterior / 2).clip(0, 1)
+    variance = above * (1 - above)
+    mean, variance, skew = (sizes @ x - x for x in (above, variance, variance * (1 - 2 * above)))
+    deviation = np.sqrt(np.maximum(variance, 1e-9))
+    room = (k - 0.5 - mean) / deviation
+    density = np.exp(-(room**2) / 2) / np.sqrt(2 * np.pi)
+    fits = ndtr(room) + skew / deviation**3 * (1 - room**2) * density / 6
+    odds = logit((posterior * fits.clip(0, 1)).sum(axis=1).clip(1e-15, 1 - 1e-15))
+    shift = brentq(lambda by: sizes @ expit(odds + by) - k, -80, 80, xtol=1e-9)
+    return np.asarray(expit(odds + shift))

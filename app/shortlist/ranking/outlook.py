@@ -1,0 +1,60 @@
+"""How sure a result is: each item's chance, the expected recall, and the close calls."""
+
+import numpy as np
+
+from shortlist.errors import InvalidInputError
+from shortlist.ranking import contenders
+from shortlist.ranking.belief import believe
+from shortlist.ranking.evidence import evidence_of
+from shortlist.ranking.history import Answers, Floats, History, Ints
+from shortlist.ranking.result import Result
+from shortlist.ranking.settings import parse_settings, resolve_settings
+
+CLEAR = 0.8
+"""An item is clearly in with this chance of the top k, and clearly out with one minus it."""
+RIVAL = 0.5
+
+
+def with_outlook(history: History, result: Result[int], rng: np.random.Generator) -> Result[int]:
+    """Add the outlook to the result of any strategy. It is a forecast, not a guarantee.
+
+    The chances are worked out rather than sampled, so they do not depend on `rng`.
+    """
+    chance = believe(evidence_of(history), len(result.top)).chance
+    order = np.array([standing.id for standing in result.ranking])
+    chances = chance[order].tolist()
+    return result.model_copy(
+        update={
+            "ranking": [
+                standing.model_copy(update={"chance": own})
+                for standing, own in zip(result.ranking, chances, strict=True)
+            ],
+            "expected_recall": float(chance[result.top].mean()),
+            "too_close_to_call": order[_close_calls(chance[order], len(result.top))].tolist(),
+        }
+    )
+
+
+def rank_earlier(n_items: int, k: int, earlier: Answers, seed: int) -> Result[int]:
+    """Rank comparisons that were made elsewhere, without asking for any more."""
+    settings = resolve_settings(n_items, parse_settings({"k": k, "strategy": "contenders"}))
+    votes = int(np.count_nonzero(~np.isnan(earlier.values)))
+    if not votes:
+        raise InvalidInputError("Give at least one comparison that has a vote.", field="earlier")
+    history = History(contenders.plan(n_items, settings), seed, earlier=earlier)
+    rng = np.random.default_rng(seed)
+    result = with_outlook(history, contenders.conclude(history, rng), rng)
+    return result.model_copy(update={"tasks": votes})
+
+
+def _close_calls(chance: Floats, k: int) -> Ints:
+    """Places in the ranking: the doubtful among the top k, and their rivals from the rest.
+
+    A doubtful item always has a rival, even when its doubt is spread thinly over many others.
+    """
+    inside, outside = chance[:k], chance[k:]
+    doubtful = np.flatnonzero(inside < CLEAR)
+    if not len(doubtful):
+        return doubtful
+    rivals = np.flatnonzero(outside >= min(1 - CLEAR, RIVAL * outside.max()))
+    return np.concatenate([doubtful, k + rivals])

@@ -1,0 +1,79 @@
+"""Comparisons added up by pair. Only pairs that have met take any room."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from shortlist.ranking.history import Answers, Floats, History, Ints
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """One entry for each pair with a vote, sorted by `first`, then `second`, which is larger."""
+
+    n_items: int
+    first: Ints
+    second: Ints
+    votes: Floats
+    share: Floats
+    """The share of the votes that `first` won. A tie is half a win."""
+
+    def sum_by_item(self, values: Floats) -> Floats:
+        return sum_by_item(self.n_items, self.first, self.second, values, values)
+
+    def net_by_item(self, values: Floats) -> Floats:
+        """As `sum_by_item`, with each value counting against `second`."""
+        return sum_by_item(self.n_items, self.first, self.second, values, -values)
+
+    def votes_on(self, first: Ints, second: Ints) -> Floats:
+        if not len(self.votes):
+            return np.zeros(len(first))
+        known = pair_keys(self.n_items, self.first, self.second)
+        wanted = pair_keys(self.n_items, first, second)
+        place = np.searchsorted(known, wanted).clip(max=len(known) - 1)
+        return np.where(known[place] == wanted, self.votes[place], 0.0)
+
+    def fit_one_order(self) -> bool:
+        """Whether some order of the items agrees with every single vote."""
+        won = self.share == 1
+        if not np.all(won | (self.share == 0)):
+            return False
+        winner = np.where(won, self.first, self.second)
+        loser = np.where(won, self.second, self.first)
+        wins = coo_array((self.votes, (winner, loser)), shape=(self.n_items, self.n_items))
+        return bool(connected_components(wins, connection="strong")[0] == self.n_items)
+
+
+def pairs_of(history: History) -> Pairs:
+    answers = [closed.answers for closed in history.rounds]
+    if history.earlier is not None:
+        answers.append(history.earlier)
+    return count_pairs(history.plan.n_items, answers)
+
+
+def count_pairs(n_items: int, answers: Iterable[Answers]) -> Pairs:
+    keys, wins = [np.empty(0, dtype=np.int64)], [np.empty(0)]
+    for part in answers:
+        voted = ~np.isnan(part.values)
+        left, right, values = part.batch.left[voted], part.batch.right[voted], part.values[voted]
+        keys.append(pair_keys(n_items, left, right))
+        wins.append(np.where(left < right, values, 1 - values))
+    met, pair, votes = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
+    first, second = np.divmod(met, n_items)
+    share = np.bincount(pair, np.concatenate(wins), len(met)) / votes
+    return Pairs(n_items, first, second, votes.astype(np.float64), share)
+
+
+def pair_keys(n_items: int, one: Ints, other: Ints) -> Ints:
+    """A number for each pair, the same in either order."""
+    return np.minimum(one, other).astype(np.int64) * n_items + np.maximum(one, other)
+
+
+def sum_by_item(
+    n_items: int, first: Ints, second: Ints, to_first: Floats, to_second: Floats
+) -> Floats:
+    totals = np.bincount(first, to_first, n_items) + np.bincount(second, to_second, n_items)
+    return totals.astype(np.float64, copy=False)

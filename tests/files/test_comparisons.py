@@ -37,6 +37,7 @@ def test_rows_without_a_vote_are_reported():
         (b"left,right,winner\na,b,c\n", "Row 2 has “c” as its winner"),
         (b"winner,loser\na,\n", "Row 2 has no loser"),
         (b"winner,loser,count\na,b,NaN\n", "“NaN” as its count"),
+        (b"winner,loser,count\na,b,1\nTotal,all,1\n", "Row 3 looks like a row of totals"),
         (b"winner,loser,count\na,b,-1\n", "whole number"),
         (b"winner;loser;count\na;b;1.000\n", "no thousands separator"),
     ],

@@ -66,6 +66,12 @@ def test_a_list_with_one_comma_on_every_line_is_not_a_table():
     assert texts("Paris, France\nRome, Italy\n") == ["Paris, France", "Rome, Italy"]
 
 
+def test_a_table_too_uneven_to_read_says_that_it_became_a_list():
+    parsed = parse_items(b"a1,One\na2,Two,extra\na3,Three\n", "a.csv")
+    assert parsed.items[0].text == "a1,One"
+    assert "each line is one item" in parsed.warnings[0]
+
+
 def test_one_column_saved_by_a_spreadsheet_loses_its_quoting_and_header():
     assert texts('Caption\n"Well, ""hi"""\n"Two\nlines"\n') == ['Well, "hi"', "Two\nlines"]
 

@@ -1,6 +1,7 @@
 """Telling a table of items from a plain list, and which columns hold the id and the text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from shortlist.errors import InvalidInputError
 from shortlist.files.formats import PLAIN_SUFFIXES, read_layouts, suffix_of
@@ -21,6 +22,9 @@ _TEXT_WORDS = (
     *("title", "name", "label", "item", "option", "description"),
 )
 _SAMPLED_ROWS = 200
+_UNEVEN_ROWS = (
+    "No table was found, so each line is one item. If it is a table, add a header: id, text."
+)
 
 
 def find_item_table(data: bytes, filename: str, chosen: list[str], header: bool | None) -> Table:
@@ -101,7 +105,11 @@ def _likeliest(layouts: list[Layout]) -> Layout:
     if max(widths) > 1 and not _is_prose(lines.head):
         return separated[widths.index(max(widths))]
     # A spreadsheet quotes the commas of a one-column file; a typed list does not.
-    return separated[0] if widths[0] == 1 else lines
+    if widths[0] == 1:
+        return separated[0]
+    if 2 * sum(not _is_prose([row]) for row in lines.head) > len(lines.head):
+        return replace(lines, warning=_UNEVEN_ROWS)
+    return lines
 
 
 def _even_width(layout: Layout) -> int:

@@ -51,6 +51,8 @@ def parse_items(
     if len(table.columns) > 1 and not table.has_header:
         warnings.append(f"No header was found, so row {table.rows[0].number} is an item.")
     entries = _entries(table, id_column, text_column, warnings)
+    if entries[-1].row == table.totals_row():
+        warnings.append(f"Row {entries[-1].row} looks like a row of totals, but was kept.")
     entries = _without_repeats(entries, warnings)
     if id_column is None:
         ids = [str(number) for number in range(1, len(entries) + 1)]
@@ -105,7 +107,7 @@ def _without_repeats(entries: list[_Entry], warnings: list[str]) -> list[_Entry]
         original = kept.setdefault((entry.id, entry.text), entry)
         if original is not entry:
             repeats.append(f"row {entry.row} (same as row {original.row})")
-        elif (first := row_of_text.setdefault(entry.text, entry.row)) != entry.row:
+        elif (first := row_of_text.setdefault(plain_spaces(entry.text), entry.row)) != entry.row:
             lookalikes.append(f"row {entry.row} (same as row {first})")
     if repeats:
         warnings.append(f"Left out as duplicates: {list_some(repeats)}.")

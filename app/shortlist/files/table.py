@@ -31,6 +31,12 @@ class Table:
         keys = [column_key(column) for column in self.columns]
         return keys.index(column_key(name)) if column_key(name) in keys else None
 
+    def totals_row(self) -> int | None:
+        """The number of the last row, if it seems to add up the others."""
+        number, cells = self.rows[-1]
+        labelled = cells[0].casefold().rstrip(":") in ("total", "totals", "grand total", "sum")
+        return number if labelled and any(map(is_number, cells)) else None
+
     def cells(self, name: str) -> list[str]:
         """A column's values; all empty if there is no such column."""
         position = self.find(name)
@@ -55,7 +61,7 @@ class Table:
         return [float(cell) for cell in cells]
 
     def counts(self, column: str) -> list[int]:
-        numbers = self.numbers(column)
+        numbers = [float(cell) if is_number(cell) else math.nan for cell in self.cells(column)]
         for row, cell, number in zip(self.rows, self.cells(column), numbers, strict=True):
             # 1.000 is one in some countries and a thousand in others.
             if number < 0 or not number.is_integer() or re.fullmatch(r"[1-9]\d{0,2}\.000", cell):
@@ -73,6 +79,10 @@ def read_table(data: bytes, filename: str, forms: Sequence[Sequence[str]]) -> Ta
         table = build_table(layout, at)
         if not table.rows:
             raise InvalidInputError("The file has a header but no rows below it.")
+        if number := table.totals_row():
+            raise InvalidInputError(
+                f"Row {number} looks like a row of totals. Delete it, or move it up if it is data."
+            )
         return table
     wanted = "; or ".join(", ".join(form) for form in forms)
     raise InvalidInputError(f"No header row was found. Name the columns: {wanted}.")

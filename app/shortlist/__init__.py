@@ -1,1 +1,39 @@
 """Find the best k of n items by asking a crowd, in a few rounds."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from shortlist.client import Client as Client
+    from shortlist.errors import ShortlistError as ShortlistError
+    from shortlist.library.calls import rank_earlier as rank_earlier
+    from shortlist.library.calls import top_k as top_k
+    from shortlist.library.calls import top_k_rated as top_k_rated
+    from shortlist.library.run import ReplyError as ReplyError
+    from shortlist.library.run import Run as Run
+    from shortlist.library.run import Task as Task
+    from shortlist.ranking.result import Result as Result
+
+# Imported on first use, so that the command line starts without loading NumPy and SciPy.
+_MODULE_OF = {
+    "Client": "client",
+    "ReplyError": "library.run",
+    "Result": "ranking.result",
+    "Run": "library.run",
+    "ShortlistError": "errors",
+    "Task": "library.run",
+    "rank_earlier": "library.calls",
+    "top_k": "library.calls",
+    "top_k_rated": "library.calls",
+}
+
+if not TYPE_CHECKING:  # Type checkers would otherwise accept any misspelt name.
+    __all__ = list(_MODULE_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'shortlist' has no attribute {name!r}")
+        return getattr(import_module(f"shortlist.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_MODULE_OF})

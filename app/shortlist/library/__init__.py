@@ -1,0 +1,1 @@
+"""The strategies in your own process, with no server and no database."""

@@ -1,0 +1,79 @@
+"""A whole job in one call."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack
+
+from shortlist.errors import InvalidInputError
+from shortlist.library.earlier import Earlier, as_answers, read_votes
+from shortlist.library.items import Item, distinct_items, in_own_items
+from shortlist.library.options import Options, make_seed, whole_number
+from shortlist.library.run import FilePath, Run
+from shortlist.ranking import outlook
+from shortlist.ranking.result import Result
+
+
+def top_k(
+    items: Iterable[Item],
+    judge: Callable[[list[Item], list[Item]], Iterable[str | None]],
+    k: int,
+    *,
+    seed: int | None = None,
+    earlier: Earlier | None = None,
+    checkpoint: FilePath | None = None,
+    batch_size: int | None = None,
+    **options: Unpack[Options],
+) -> Result[Item]:
+    """The best `k` of `items`, by pairwise comparison.
+
+    `judge(lefts, rights)` is called once per round, or with at most `batch_size` tasks at a
+    time, and returns "left", "right", "tie" or None (no vote) for each position. With a
+    `checkpoint` path every reply is saved, and the same call resumes where the last one stopped.
+    """
+    run = Run(items, k=k, seed=seed, earlier=earlier, checkpoint=checkpoint, **options)
+    return run.finish(judge, batch_size)
+
+
+def top_k_rated(
+    items: Iterable[Item],
+    rate: Callable[[list[Item]], Iterable[float | None]],
+    k: int,
+    *,
+    scale: tuple[float, float] | None = None,
+    sigma: float | None = None,
+    seed: int | None = None,
+    checkpoint: FilePath | None = None,
+    batch_size: int | None = None,
+    **options: Unpack[Options],
+) -> Result[Item]:
+    """The `k` of `items` with the highest mean rating.
+
+    `rate(items)` is called like the judge of `top_k`, and returns a number or None for each.
+    Give the `scale` that ratings lie on or, for unbounded rewards, their sub-Gaussian `sigma`.
+    """
+    run = Run(
+        items,
+        k=k,
+        kind="rate",
+        scale=scale,
+        sigma=sigma,
+        seed=seed,
+        checkpoint=checkpoint,
+        **options,
+    )
+    return run.finish(rate, batch_size)
+
+
+def rank_earlier(
+    earlier: Earlier, k: int, *, items: Iterable[Any] | None = None, seed: int = 0
+) -> Result[Any]:
+    """Rank by comparisons that you already have. `items` defaults to all that they mention."""
+    votes = read_votes(earlier)
+    if items is None:
+        items = dict.fromkeys(item for vote in votes for item in vote[:2])
+    ranked = distinct_items(items) if votes else []
+    if (answers := as_answers(votes, ranked)) is None:
+        raise InvalidInputError("earlier has no votes to rank by.", field="earlier")
+    if whole_number(k, "k") >= len(ranked):
+        raise InvalidInputError(f"k must be less than the {len(ranked):,} items.", field="k")
+    result = outlook.rank_earlier(len(ranked), k, answers, make_seed(seed))
+    return in_own_items(result, ranked)

@@ -1,0 +1,111 @@
+"""Everything that a run knows, and its file: plain arrays and JSON in one npz archive."""
+
+import os
+import tempfile
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from shortlist.errors import InvalidInputError
+from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, History
+from shortlist.ranking.plan import Plan
+from shortlist.ranking.result import Result
+from shortlist.ranking.settings import Settings
+
+
+@dataclass(frozen=True)
+class OpenRound:
+    answers: Answers
+    told: NDArray[np.bool_]
+    """Tells "no vote" from "not answered yet", which are both NaN among the values."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    asked: Settings
+    """As first given, before any default or extension."""
+    history: History
+    open_round: OpenRound | None = None
+    """None once the run is done."""
+    results: list[Result[int]] = field(default_factory=list)
+    """One for each revision of the plan that has finished."""
+
+
+class _Header(BaseModel):
+    format: Literal[1] = 1
+    asked: Settings
+    plan: Plan
+    seed: int
+    decisions: list[Decision | None]
+    results: list[Result[int]]
+
+
+def write_checkpoint(path: Path, progress: Progress, fingerprints: NDArray[np.uint64]) -> None:
+    """Whenever the process dies, `path` holds either the old checkpoint or the new one."""
+    arrays = _arrays(progress)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            np.savez(file, items=fingerprints, **arrays)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def read_checkpoint(path: Path) -> tuple[Progress, NDArray[np.uint64]]:
+    """The progress, and the fingerprints of its items."""
+    with path.open("rb") as file:
+        try:
+            arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+            return _progress(arrays), arrays["items"]
+        except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
+            raise InvalidInputError(
+                f"{path} is not a checkpoint, or it is damaged or from a newer Shortlist. "
+                "It was left as it is; choose another path to start afresh.",
+                field="checkpoint",
+            ) from error
+
+
+def _arrays(progress: Progress) -> dict[str, Any]:
+    history = progress.history
+    header = _Header(
+        asked=progress.asked,
+        plan=history.plan,
+        seed=history.seed,
+        decisions=[closed.decision for closed in history.rounds],
+        results=progress.results,
+    )
+    arrays: dict[str, Any] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8)}
+    parts = {f"round{at}": closed.answers for at, closed in enumerate(history.rounds)}
+    if history.earlier is not None:
+        parts["earlier"] = history.earlier
+    if progress.open_round is not None:
+        parts["open"] = progress.open_round.answers
+        arrays["open.told"] = progress.open_round.told
+    for name, answers in parts.items():
+        arrays[f"{name}.left"] = answers.batch.left
+        arrays[f"{name}.right"] = answers.batch.right
+        arrays[f"{name}.candidate"] = answers.batch.candidate
+        arrays[f"{name}.values"] = answers.values
+    return arrays
+
+
+def _progress(arrays: dict[str, Any]) -> Progress:
+    def answers(name: str) -> Answers:
+        sides = arrays[f"{name}.left"], arrays[f"{name}.right"]
+        return Answers(Batch(*sides, arrays[f"{name}.candidate"]), arrays[f"{name}.values"])
+
+    header = _Header.model_validate_json(arrays["header"].tobytes())
+    rounds = [ClosedRound(answers(f"round{at}"), d) for at, d in enumerate(header.decisions)]
+    earlier = answers("earlier") if "earlier.values" in arrays else None
+    open_round = OpenRound(answers("open"), arrays["open.told"]) if "open.told" in arrays else None
+    history = History(header.plan, header.seed, rounds, earlier)
+    return Progress(header.asked, history, open_round, header.results)

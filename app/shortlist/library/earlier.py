@@ -1,0 +1,65 @@
+"""Comparisons that the caller already has."""
+
+import reprlib
+import warnings
+from collections.abc import Hashable, Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shortlist.errors import InvalidInputError
+from shortlist.files import Comparison, parse_comparisons
+from shortlist.library.replies import CHOICES
+from shortlist.ranking.history import Answers, Batch, Candidate
+
+Earlier = str | PathLike[str] | Iterable[Sequence[Any]]
+"""A file's path, or rows of `(left, right, choice)` or `(winner, loser)`."""
+
+Vote = tuple[Hashable, Hashable, float]
+
+
+def read_votes(earlier: Earlier) -> list[Vote]:
+    rows = _read_file(Path(earlier)) if isinstance(earlier, str | PathLike) else earlier
+    return [vote for at, row in enumerate(rows) if (vote := _vote(at, row))]
+
+
+def as_answers(votes: Sequence[Vote], items: Sequence[Hashable]) -> Answers | None:
+    if not votes:
+        return None
+    position = {item: at for at, item in enumerate(items)}
+    try:
+        left, right = np.array([(position[a], position[b]) for a, b, _ in votes]).T
+    except KeyError as error:
+        raise InvalidInputError(
+            f"earlier compares {reprlib.repr(error.args[0])}, which is not one of the items. "
+            "Add it to them, or leave out its comparisons.",
+            field="earlier",
+        ) from None
+    batch = Batch(left, right, np.full(len(votes), Candidate.BOTH, np.int8))
+    return Answers(batch, np.array([value for _, _, value in votes]))
+
+
+def _read_file(path: Path) -> list[Comparison]:
+    parsed = parse_comparisons(path.read_bytes(), path.name)
+    for warning in parsed.warnings:
+        warnings.warn(f"{path.name}: {warning}", stacklevel=4)
+    return parsed.comparisons
+
+
+def _vote(at: int, row: object) -> Vote | None:
+    match row.tolist() if isinstance(row, np.ndarray) else row:
+        case [_, _, None]:
+            return None
+        case [Hashable() as winner, Hashable() as loser] if winner != loser:
+            return winner, loser, CHOICES["left"]
+        case [Hashable() as left, Hashable() as right, str(choice), *_] if (
+            left != right and choice.lower() in CHOICES
+        ):
+            return left, right, CHOICES[choice.lower()]
+    raise InvalidInputError(
+        f"earlier[{at}] is {reprlib.repr(row)}. Give two different items, as (winner, loser) "
+        'or as (left, right, choice) with a choice of "left", "right" or "tie".',
+        field=f"earlier/{at}",
+    )

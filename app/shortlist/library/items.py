@@ -1,0 +1,92 @@
+"""Between the caller's own items and the positions that strategies work with."""
+
+import dataclasses
+import hashlib
+import re
+import reprlib
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shortlist.errors import InvalidInputError
+from shortlist.ranking.result import Result, Standing
+
+Item = TypeVar("Item", bound=Hashable)
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+def distinct_items(items: Iterable[Item]) -> list[Item]:
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise InvalidInputError("items must be a list of the things to rank.", field="items")
+    position: dict[Item, int] = {}
+    for at, item in enumerate(items):
+        try:
+            first = position.setdefault(item, at)
+        except TypeError:
+            raise InvalidInputError(
+                f"items[{at}] is a {type(item).__name__}, which is not hashable. "
+                "Pass ids or tuples, and look the items up in your judge.",
+                field=f"items/{at}",
+            ) from None
+        if first != at:
+            raise InvalidInputError(
+                f"items[{at}] repeats items[{first}], {reprlib.repr(item)}. Remove one of them.",
+                field=f"items/{at}",
+            )
+    if len(position) < 2:
+        raise InvalidInputError("Give at least two items.", field="items")
+    return list(position)
+
+
+def in_own_items(result: Result[int], items: Sequence[Item]) -> Result[Item]:
+    fields = dict(result) | {
+        "top": [items[i] for i in result.top],
+        "ranking": [Standing(**dict(s) | {"id": items[s.id]}) for s in result.ranking],
+        "too_close_to_call": [items[i] for i in result.too_close_to_call],
+    }
+    # Without a type argument, which would keep the result from being pickled.
+    return Result(**fields)
+
+
+def fingerprints(items: Sequence[Hashable]) -> NDArray[np.uint64]:
+    """A number for each item that is the same in another process, unlike its `hash`."""
+    digests = (hashlib.blake2b(ascii(_describe(item)).encode(), digest_size=8) for item in items)
+    return np.frombuffer(b"".join(digest.digest() for digest in digests), dtype="<u8")
+
+
+def in_saved_order(items: Sequence[Item], saved: NDArray[np.uint64]) -> list[Item]:
+    """Order may change between processes, as it does for a set or a folder listing."""
+    if len(items) != len(saved):
+        raise InvalidInputError(
+            f"The checkpoint has {len(saved):,} items, not {len(items):,}. "
+            "Pass the same items, or choose another checkpoint path.",
+            field="items",
+        )
+    given = fingerprints(items)
+    # Stable sorts pair off items that look alike by their position.
+    given_order, saved_order = np.argsort(given, kind="stable"), np.argsort(saved, kind="stable")
+    if not np.array_equal(given[given_order], saved[saved_order]):
+        at = int(np.argmin(np.isin(given, saved)))
+        raise InvalidInputError(
+            f"The checkpoint has other items: {reprlib.repr(items[at])} is not among them. "
+            "Pass the same items, or choose another checkpoint path.",
+            field=f"items/{at}",
+        )
+    return [items[i] for i in given_order[np.argsort(saved_order)]]
+
+
+def _describe(item: object) -> str:
+    if isinstance(item, np.generic):
+        item = item.item()
+    if isinstance(item, str | bytes):
+        return repr(item)
+    if isinstance(item, tuple):
+        return f"({','.join(map(_describe, item))})"
+    if isinstance(item, frozenset):
+        return f"{{{','.join(sorted(map(_describe, item)))}}}"
+    if dataclasses.is_dataclass(item) and not isinstance(item, type):
+        return _describe(tuple(getattr(item, f.name) for f in dataclasses.fields(item) if f.repr))
+    return _ADDRESS.sub("", repr(item))

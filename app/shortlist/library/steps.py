@@ -1,0 +1,84 @@
+"""How a run moves on. Each step returns new progress, so an interrupted one changes nothing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from shortlist.errors import InvalidInputError, LimitError
+from shortlist.library.checkpoint import OpenRound, Progress
+from shortlist.ranking import engine
+from shortlist.ranking.history import Answers, Batch, ClosedRound, History
+from shortlist.ranking.result import Result
+from shortlist.ranking.settings import Settings
+
+MAX_ROUND_TASKS = 100_000_000
+"""A round is held in memory, at some tens of bytes a task."""
+
+
+def start(n_items: int, settings: Settings, seed: int, earlier: Answers | None) -> Progress:
+    history = History(engine.make_plan(n_items, settings), seed, earlier=earlier)
+    return _follow(Progress(settings, history), history)
+
+
+def close_round(progress: Progress, answers: Answers) -> Progress:
+    history = progress.history
+    return _follow(progress, replace(history, rounds=[*history.rounds, ClosedRound(answers)]))
+
+
+def extend(progress: Progress, budget: int, rounds: int | None) -> Progress:
+    plan = engine.extend_plan(progress.history, budget, rounds)
+    return _follow(progress, replace(progress.history, plan=plan))
+
+
+def standings(progress: Progress) -> Result[int]:
+    if progress.open_round is None:
+        return progress.results[-1]
+    rounds = [*progress.history.rounds, ClosedRound(progress.open_round.answers)]
+    return engine.standings(replace(progress.history, rounds=rounds))
+
+
+def require_same(
+    saved: Progress, settings: Settings, seed: int | None, earlier: Answers | None
+) -> None:
+    """Refuse to resume under other terms, which would mix the answers of two different runs."""
+    before = dict(saved.asked) | {"seed": saved.history.seed}
+    now = dict(settings) | {"seed": saved.history.seed if seed is None else seed}
+    for name, value in now.items():
+        if value != before[name]:
+            hint = " To spend more, use Run.load and extend." if name == "budget" else ""
+            raise InvalidInputError(
+                f"The checkpoint has {name}={before[name]!r}, not {value!r}. "
+                f"Pass the same settings, or choose another checkpoint path.{hint}",
+                field=name,
+            )
+    if _votes(saved.history.earlier) != _votes(earlier):
+        raise InvalidInputError(
+            "The checkpoint has other earlier comparisons. "
+            "Pass the same ones, or choose another checkpoint path.",
+            field="earlier",
+        )
+
+
+def _votes(answers: Answers | None) -> list[tuple[int, int, float]]:
+    if answers is None:
+        return []
+    columns = answers.batch.left, answers.batch.right, answers.values
+    return sorted(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _follow(progress: Progress, history: History) -> Progress:
+    for planned in history.plan.rounds[len(history.rounds) :][:1]:
+        if planned.tasks > MAX_ROUND_TASKS:
+            raise LimitError(
+                f"The next round would have {planned.tasks:,} tasks, and the limit is "
+                f"{MAX_ROUND_TASKS:,}. Set a smaller budget, or a larger gap or tolerance."
+            )
+    step = engine.step(history)
+    if step.decision is not None:
+        decided = ClosedRound(history.rounds[-1].answers, step.decision)
+        history = replace(history, rounds=[*history.rounds[:-1], decided])
+    if not isinstance(step.following, Batch):
+        return Progress(progress.asked, history, None, [*progress.results, step.following])
+    size = len(step.following)
+    opened = OpenRound(Answers(step.following, np.full(size, np.nan)), np.zeros(size, bool))
+    return Progress(progress.asked, history, opened, progress.results)

@@ -1,0 +1,1 @@
+"""Published methods that the strategies are measured against."""

@@ -1,0 +1,104 @@
+"""Methods that choose again after every answer, stepped for all runs together.
+
+Two shortcuts keep them affordable. On a budget with over 200 arms, a step serves the 2% of arms
+next in line, not just one. Without a budget, a step adds 2% to an arm's pulls, not just one.
+"""
+
+import numpy as np
+
+from benchmarks.baselines.arms import Arms
+from shortlist.ranking.history import Floats, Ints
+
+_EXACT_ARMS = 200
+_STEPS_PER_PASS = 50
+
+
+class _Tally:
+    def __init__(self, arms: Arms) -> None:
+        self.arms = arms
+        self.runs = np.arange(arms.runs)[:, None]
+        self.pulls = np.ones((arms.runs, arms.n), np.int64)
+        # A trace of position orders equal means, which partitioning would order at its own whim.
+        self.totals = arms.pull(self.runs, np.arange(arms.n), 1) - 1e-12 * np.arange(arms.n)
+
+    @property
+    def means(self) -> Floats:
+        return np.asarray(self.totals / self.pulls)
+
+    def pull(self, chosen: Ints, times: int | Ints) -> None:
+        self.totals[self.runs, chosen] += self.arms.pull(self.runs, chosen, times)
+        self.pulls[self.runs, chosen] += times
+
+    def stride(self, chosen: Ints) -> Ints:
+        fewest = self.pulls[self.runs, chosen].min(axis=1, keepdims=True)
+        return np.asarray(1 + fewest // _STEPS_PER_PASS)
+
+
+def lucb(arms: Arms, k: int, budget: int, delta: float = 0.05) -> Ints:
+    """LUCB1 (Kalyanakrishnan, Tewari, Auer and Stone, 2012), cut off at a budget."""
+    tally, width = _Tally(arms), min(_width(arms), arms.n - k)
+    for _ in range((budget - arms.n) // (2 * width)):
+        weakest, challengers, _ = _contested(tally, k, delta, width)
+        tally.pull(weakest, width)
+        tally.pull(challengers, 1)
+    return _largest(tally.means, k)
+
+
+def lucb_until_sure(arms: Arms, k: int, tolerance: float, delta: float) -> Ints:
+    tally = _Tally(arms)
+    while True:
+        weakest, challenger, overlap = _contested(tally, k, delta, 1)
+        if (overlap < tolerance).all():
+            return _largest(tally.means, k)
+        both = np.hstack([weakest, challenger])
+        tally.pull(both, tally.stride(both) * (overlap >= tolerance))
+
+
+def _contested(tally: _Tally, k: int, delta: float, width: int) -> tuple[Ints, Ints, Floats]:
+    """The leader with the lowest bound, the others with the highest, and how far they overlap."""
+    means, runs = tally.means, tally.runs
+    steps = tally.arms.tasks[:, None] / 2
+    radius = np.sqrt(np.log(1.25 * tally.arms.n * steps**4 / delta) / (2 * tally.pulls))
+    leaders = _largest(means, k)
+    lower, upper = means[runs, leaders] - radius[runs, leaders], means + radius
+    upper[runs, leaders] = -np.inf
+    overlap = upper.max(axis=1, keepdims=True) - lower.min(axis=1, keepdims=True)
+    return leaders[runs, _largest(-lower, 1)], _largest(upper, width), overlap
+
+
+def lil_ucb(arms: Arms, k: int, budget: int, delta: float = 0.05) -> Ints:
+    """lil'UCB (Jamieson, Malloy, Nowak and Bubeck, 2014) with its authors' heuristic constants.
+
+    It looks for one best arm, and returns the one pulled most; here, the k pulled most.
+    """
+    tally, width = _Tally(arms), _width(arms)
+    for _ in range((budget - arms.n) // width):
+        tally.pull(_largest(_lil_bounds(tally, delta), width), 1)
+    return _largest(tally.pulls + tally.means / 2, k)
+
+
+def lil_ucb_until_sure(arms: Arms, delta: float) -> Ints:
+    """Stops when one arm has been pulled more than all others together, so never on a tie."""
+    tally = _Tally(arms)
+    while True:
+        most = tally.pulls.max(axis=1)
+        running = most < 1 + (1 + 10 / arms.n) * (arms.tasks - most)
+        if not running.any():
+            return _largest(tally.pulls, 1)
+        chosen = _largest(_lil_bounds(tally, delta), 1)
+        tally.pull(chosen, tally.stride(chosen) * running[:, None])
+
+
+def _lil_bounds(tally: _Tally, delta: float) -> Floats:
+    iterated = np.log(np.log(tally.pulls).clip(1) / (delta / 5))
+    return np.asarray(tally.means + 1.5 * np.sqrt(iterated / (2 * tally.pulls)))
+
+
+def _width(arms: Arms) -> int:
+    return 1 if arms.n <= _EXACT_ARMS else arms.n // _STEPS_PER_PASS
+
+
+def _largest(values: Floats | Ints, count: int) -> Ints:
+    if count == 1:
+        return np.asarray(values.argmax(axis=1, keepdims=True))
+    return np.argpartition(-values, count - 1, axis=1)[:, :count]

@@ -39,3 +39,9 @@ class ConflictError(ShortlistError):
     """The request is sound, but the job is in the wrong state for it."""
 
     code = "conflict"
+
+
+class UnavailableError(ShortlistError):
+    """Nothing is wrong with the request, and sending it again is safe."""
+
+    code = "unavailable"

@@ -1,0 +1,1 @@
+"""Tables and statements. Only `database` and `migrate` know SQLite from PostgreSQL."""

@@ -1,0 +1,170 @@
+"""Connections, transactions and locks: everything in which the two databases differ."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+import psycopg
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Integer,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+)
+from sqlalchemy.exc import ArgumentError, OperationalError, TimeoutError
+
+from shortlist.errors import InvalidInputError, UnavailableError
+from shortlist.store.tables.work import workers
+
+BUSY_SECONDS = 30
+SPARE_CONNECTIONS = 8
+
+# Advisory locks are fair, unlike row locks: a stream of sharers cannot starve a round's closing.
+_JOB_LOCKS, _SETUP_LOCK = 0x534C_4A42, 0x534C_5354
+_LOCK_JOB = select(func.pg_advisory_xact_lock(_JOB_LOCKS, bindparam("job", type_=Integer)))
+_SHARE_JOB = select(func.pg_advisory_xact_lock_shared(_JOB_LOCKS, workers.c.job_id)).where(
+    workers.c.token_hash == bindparam("token_hash")
+)
+
+
+class Database:
+    def __init__(self, url: str, threads: int = 4) -> None:
+        self.url = _parse_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.writers = 1 if self.is_sqlite else threads
+        """How many writing transactions can usefully run at once."""
+        connect = _sqlite_engine if self.is_sqlite else _postgresql_engine
+        self._engine = connect(self.url, self.writers + SPARE_CONNECTIONS)
+        # SQLite's own waiting is a sleep and a retry, which starves writers; a lock queues them.
+        self._turn: AbstractContextManager[object] = (
+            threading.Lock() if self.is_sqlite else nullcontext()
+        )
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent snapshot."""
+        with reporting_outages(), self._engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, committed when the block ends."""
+        with self._turn, reporting_outages(), self._engine.begin() as connection:
+            if self.is_sqlite:
+                # A plain BEGIN takes the write lock late, so two processes could lease one task.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+@contextmanager
+def reporting_outages() -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, psycopg.OperationalError, TimeoutError) as error:
+        raise UnavailableError("The database is not available; try again shortly.") from error
+
+
+def give_way() -> None:
+    """Call between the transactions of long work, so that waiting writers get a turn."""
+    time.sleep(0.01)
+
+
+def lock_job(connection: Connection, job_id: int) -> None:
+    """Keep every other writer off a job until commit. SQLite has one writer in any case."""
+    if _is_postgresql(connection):
+        connection.execute(_LOCK_JOB, {"job": job_id})
+
+
+def share_workers_job(connection: Connection, token_hash: str) -> None:
+    """Hold a worker's job and its round as they are until commit, alongside other workers."""
+    if _is_postgresql(connection):
+        connection.execute(_SHARE_JOB, {"token_hash": token_hash})
+
+
+def lock_setup(connection: Connection) -> None:
+    """Make processes that start at once take turns."""
+    if _is_postgresql(connection):
+        connection.execute(select(func.pg_advisory_xact_lock(_SETUP_LOCK, 0)))
+
+
+def bulk_insert(
+    connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """Write many rows of plain values through the driver, several times faster than Core."""
+    target = f"{table.name} ({', '.join(columns)})"
+    if _is_postgresql(connection):
+        with (
+            connection.connection.cursor() as cursor,  # type: ignore[attr-defined]
+            cursor.copy(f"COPY {target} FROM STDIN") as copy,
+        ):
+            for row in rows:
+                copy.write_row(row)
+    elif values := [tuple(row) for row in rows]:
+        marks = ", ".join("?" * len(columns))
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks})", values)
+
+
+def _is_postgresql(connection: Connection) -> bool:
+    return connection.dialect.name == "postgresql"
+
+
+def _parse_url(text: str) -> URL:
+    hint = "Set SHORTLIST_DATABASE_URL to sqlite:///FILE or postgresql://USER@HOST/DATABASE."
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError) as error:
+        raise InvalidInputError(f"The database URL cannot be read. {hint}") from error
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise InvalidInputError(f"Only a SQLite file or PostgreSQL can hold the data. {hint}")
+
+
+def _sqlite_engine(url: URL, connections: int) -> Engine:
+    engine = create_engine(
+        url,
+        pool_size=connections,
+        max_overflow=0,
+        hide_parameters=True,
+        # With no isolation level the driver leaves BEGIN to us.
+        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: Any) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        # Anything less can lose an acknowledged answer in a power cut.
+        connection.execute("PRAGMA synchronous = FULL")
+
+    return engine
+
+
+def _postgresql_engine(url: URL, connections: int) -> Engine:
+    engine = create_engine(url, pool_size=connections, max_overflow=0, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        # A round fills and drains faster than statistics follow, and a plan cached while a table
+        # was small would scan all of it. Every statement here has an index to use.
+        connection.execute("SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off")
+        connection.commit()
+
+    return engine

@@ -1,0 +1,43 @@
+"""A job's items, and the comparisons of them that were made before it."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from shortlist.store.database import bulk_insert
+from shortlist.store.tables.jobs import earlier_comparisons, items
+
+
+def add(
+    connection: Connection, job_id: int, entries: Iterable[tuple[str, Mapping[str, Any]]]
+) -> None:
+    """`entries` are each item's id and content, in order."""
+    rows = (
+        (job_id, position, public_id, json.dumps(content))
+        for position, (public_id, content) in enumerate(entries)
+    )
+    bulk_insert(connection, items, ("job_id", "position", "public_id", "content"), rows)
+
+
+def ids(connection: Connection, job_id: int) -> Sequence[str]:
+    """Indexed by position."""
+    statement = select(items.c.public_id).where(items.c.job_id == job_id)
+    return connection.scalars(statement.order_by(items.c.position)).all()
+
+
+def add_earlier(
+    connection: Connection, job_id: int, comparisons: Iterable[tuple[int, int, float]]
+) -> None:
+    rows = ((job_id, position, *comparison) for position, comparison in enumerate(comparisons))
+    bulk_insert(connection, earlier_comparisons, earlier_comparisons.c.keys(), rows)
+
+
+def earlier(connection: Connection, job_id: int) -> list[tuple[int, int, float]]:
+    statement = (
+        select(earlier_comparisons.c["left_item", "right_item", "value"])
+        .where(earlier_comparisons.c.job_id == job_id)
+        .order_by(earlier_comparisons.c.position)
+    )
+    return [(left, right, value) for left, right, value in connection.execute(statement)]

@@ -1,0 +1,99 @@
+"""Jobs. A deleted job is found by nothing here but the purge."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, tuple_, update
+
+from shortlist.store.states import JobStatus
+from shortlist.store.tables import metadata
+from shortlist.store.tables.jobs import jobs
+
+
+class JobRow(NamedTuple):
+    id: int
+    public_id: str
+    requester_id: int
+    title: str
+    question: str
+    instructions: str
+    context: dict[str, Any] | None
+    status: str
+    is_rehearsal: bool
+    n_items: int
+    scale: list[float] | None
+    rules: dict[str, Any]
+    seed: int
+    join_code: str
+    task_key: int
+    revision: int
+    round: int
+    request_hash: str | None
+    created_at: float
+    finished_at: float | None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in (JobStatus.DONE, JobStatus.CANCELLED)
+
+
+_JOBS = select(jobs.c[JobRow._fields]).where(jobs.c.deleted_at.is_(None))
+
+
+def add(connection: Connection, **columns: object) -> JobRow:
+    statement = insert(jobs).values(columns).returning(*jobs.c[JobRow._fields])
+    return JobRow(*connection.execute(statement).one())
+
+
+def change(connection: Connection, job_id: int, **columns: object) -> JobRow:
+    """The caller holds the job's lock."""
+    statement = update(jobs).where(jobs.c.id == job_id).values(columns)
+    return JobRow(*connection.execute(statement.returning(*jobs.c[JobRow._fields])).one())
+
+
+def get(connection: Connection, job_id: int) -> JobRow | None:
+    return _find(connection, jobs.c.id == job_id)
+
+
+def owned(connection: Connection, requester: int, public_id: str) -> JobRow | None:
+    return _find(connection, jobs.c.public_id == public_id, jobs.c.requester_id == requester)
+
+
+def with_join_code(connection: Connection, join_code: str) -> JobRow | None:
+    return _find(connection, jobs.c.join_code == join_code)
+
+
+def with_idempotency_key(connection: Connection, requester: int, key: str) -> JobRow | None:
+    return _find(connection, jobs.c.requester_id == requester, jobs.c.idempotency_key == key)
+
+
+def newest(connection: Connection, requester: int, before: int, limit: int) -> Sequence[JobRow]:
+    """`before` is a job's row id, or 0 to start from the newest."""
+    statement = _JOBS.where(jobs.c.requester_id == requester)
+    if before:
+        statement = statement.where(jobs.c.id < before)
+    return [
+        JobRow(*row)
+        for row in connection.execute(statement.order_by(jobs.c.id.desc()).limit(limit))
+    ]
+
+
+def deleted(connection: Connection) -> Sequence[int]:
+    return connection.scalars(select(jobs.c.id).where(jobs.c.deleted_at.is_not(None))).all()
+
+
+def purge_some(connection: Connection, job_id: int, limit: int) -> bool:
+    """Remove up to `limit` rows of a deleted job, children first. Whether any may remain."""
+    for table in reversed(metadata.sorted_tables):
+        if "job_id" in table.c:
+            doomed = select(*table.primary_key).where(table.c.job_id == job_id).limit(limit)
+            statement = delete(table).where(tuple_(*table.primary_key).in_(doomed))
+            if connection.execute(statement).rowcount:
+                return True
+    connection.execute(delete(jobs).where(jobs.c.id == job_id))
+    return False
+
+
+def _find(connection: Connection, *conditions: ColumnElement[bool]) -> JobRow | None:
+    row = connection.execute(_JOBS.where(*conditions)).one_or_none()
+    return JobRow(*row) if row else None

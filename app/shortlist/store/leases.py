@@ -1,0 +1,69 @@
+"""Leases: the record of which worker was given which task, and until when."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, Double, bindparam, insert, select, update
+
+from shortlist.store.states import LeaseEnd
+from shortlist.store.tables.work import leases, tasks
+
+
+class Held(NamedTuple):
+    """A lease that has not been marked as ended, beside the present state of its task."""
+
+    id: int
+    task: int
+    expires_at: float
+    round: int
+    pair: int
+    holder_id: int | None
+
+
+class Granted(NamedTuple):
+    id: int
+    task: int
+    ended_at: float | None
+
+
+_OWN = leases.c.worker_id == bindparam("worker")
+
+_HELD = (
+    select(leases.c["id", "task", "expires_at"], tasks.c["round", "pair", "holder_id"])
+    .join_from(
+        leases, tasks, (tasks.c.job_id == leases.c.job_id) & (tasks.c.number == leases.c.task)
+    )
+    .where(_OWN, leases.c.ended_at.is_(None))
+)
+_GRANTED = select(leases.c[Granted._fields]).where(
+    leases.c.job_id == bindparam("job"), leases.c.task.in_(bindparam("numbers")), _OWN
+)
+_RECORD = insert(leases).from_select(
+    ["job_id", "task", "worker_id", "expires_at", "leased_at"],
+    select(tasks.c["job_id", "number", "holder_id", "available_at"], bindparam("now", type_=Double))
+    .where(tasks.c.job_id == bindparam("job"), tasks.c.number.in_(bindparam("numbers")))
+    .order_by(tasks.c.number),
+)
+_END = update(leases).where(leases.c.id.in_(bindparam("ids")))
+
+
+def record(connection: Connection, job_id: int, numbers: list[int], now: float) -> None:
+    """Write a lease for the holder of each of these tasks, which were just claimed."""
+    if numbers:
+        connection.execute(_RECORD, {"job": job_id, "numbers": numbers, "now": now})
+
+
+def held(connection: Connection, worker: int) -> list[Held]:
+    """Oldest first."""
+    return sorted(Held(*row) for row in connection.execute(_HELD, {"worker": worker}))
+
+
+def granted(connection: Connection, job_id: int, numbers: list[int], worker: int) -> list[Granted]:
+    """Every lease that the worker ever had on these tasks."""
+    rows = connection.execute(_GRANTED, {"job": job_id, "numbers": numbers, "worker": worker})
+    return [Granted(*row) for row in rows]
+
+
+def end(connection: Connection, ids: Sequence[int], how: LeaseEnd, now: float) -> None:
+    if ids:
+        connection.execute(_END, {"ids": ids, "ended_by": how, "ended_at": now})

@@ -1,0 +1,75 @@
+"""Requesters and their API keys."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, exists, func, insert, select, update
+
+from shortlist.store.tables.access import api_keys, requesters
+
+
+class KeyRow(NamedTuple):
+    id: int
+    public_id: str
+    name: str
+    created_at: float
+    revoked_at: float | None
+
+
+def add(connection: Connection, name: str, now: float) -> int:
+    statement = insert(requesters).values(name=name, created_at=now).returning(requesters.c.id)
+    return int(connection.execute(statement).scalar_one())
+
+
+def named(connection: Connection, name: str) -> int | None:
+    return connection.scalar(select(requesters.c.id).where(requesters.c.name == name))
+
+
+def first(connection: Connection) -> int | None:
+    return connection.scalar(select(func.min(requesters.c.id)))
+
+
+def owner_of_key(connection: Connection, key_hash: str) -> int | None:
+    return connection.scalar(
+        select(api_keys.c.requester_id).where(
+            api_keys.c.key_hash == key_hash, api_keys.c.revoked_at.is_(None)
+        )
+    )
+
+
+def was_issued(connection: Connection, key_hash: str) -> bool:
+    return bool(connection.scalar(select(exists().where(api_keys.c.key_hash == key_hash))))
+
+
+def add_key(
+    connection: Connection, requester: int, public_id: str, name: str, key_hash: str, now: float
+) -> None:
+    connection.execute(
+        insert(api_keys).values(
+            requester_id=requester,
+            public_id=public_id,
+            name=name,
+            key_hash=key_hash,
+            created_at=now,
+        )
+    )
+
+
+def keys(connection: Connection, requester: int, after: int, limit: int) -> Sequence[KeyRow]:
+    rows = connection.execute(
+        select(api_keys.c[KeyRow._fields])
+        .where(api_keys.c.requester_id == requester, api_keys.c.id > after)
+        .order_by(api_keys.c.id)
+        .limit(limit)
+    )
+    return [KeyRow(*row) for row in rows]
+
+
+def revoke_key(connection: Connection, requester: int, public_id: str, now: float) -> bool:
+    """Whether the requester has such a key."""
+    revoked = connection.execute(
+        update(api_keys)
+        .where(api_keys.c.requester_id == requester, api_keys.c.public_id == public_id)
+        .values(revoked_at=func.coalesce(api_keys.c.revoked_at, now))
+    )
+    return revoked.rowcount == 1

@@ -1,0 +1,36 @@
+"""The numbered revisions of a job's plan, each with its result once there is one."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, insert, select, update
+
+from shortlist.store.tables.jobs import revisions
+
+
+class RevisionRow(NamedTuple):
+    reason: str
+    plan: dict[str, Any]
+    quote: dict[str, Any] | None
+
+
+def add(connection: Connection, job_id: int, number: int, row: RevisionRow, now: float) -> None:
+    connection.execute(
+        insert(revisions).values(job_id=job_id, number=number, created_at=now, **row._asdict())
+    )
+
+
+def get(connection: Connection, job_id: int, number: int) -> RevisionRow:
+    statement = select(revisions.c[RevisionRow._fields]).where(_is(job_id, number))
+    return RevisionRow(*connection.execute(statement).one())
+
+
+def result(connection: Connection, job_id: int, number: int) -> dict[str, Any] | None:
+    return connection.scalar(select(revisions.c.result).where(_is(job_id, number)))
+
+
+def set_result(connection: Connection, job_id: int, number: int, found: dict[str, Any]) -> None:
+    connection.execute(update(revisions).where(_is(job_id, number)).values(result=found))
+
+
+def _is(job_id: int, number: int) -> ColumnElement[bool]:
+    return (revisions.c.job_id == job_id) & (revisions.c.number == number)

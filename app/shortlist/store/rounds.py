@@ -1,0 +1,128 @@
+"""Rounds, and the chunks in which a drawn round waits to become tasks."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+
+from shortlist.store.states import RoundStatus, TaskState
+from shortlist.store.tables.base import inline
+from shortlist.store.tables.jobs import batch_chunks, jobs, rounds
+from shortlist.store.tables.work import tasks
+
+
+class RoundRow(NamedTuple):
+    job_id: int
+    number: int
+    status: str
+    candidates: int
+    first_task: int
+    tasks: int
+    answered: int | None
+    recall: dict[str, Any] | None
+    opened_at: float | None
+    closed_at: float | None
+    closed_by: str | None
+
+    @property
+    def task_numbers(self) -> range:
+        return range(self.first_task, self.first_task + self.tasks)
+
+
+class Chunk(NamedTuple):
+    round: int
+    first_task: int
+    arrays: bytes
+
+
+_ROUNDS = select(rounds.c[RoundRow._fields])
+
+_DUE = (
+    select(rounds.c.job_id)
+    .join(jobs)
+    .where(
+        rounds.c.status != inline(RoundStatus.CLOSED),
+        jobs.c.deleted_at.is_(None),
+        (rounds.c.status != inline(RoundStatus.OPEN))
+        # A scalar subquery, since PostgreSQL may answer NOT EXISTS by hashing every open task.
+        | select(tasks.c.number)
+        .where(
+            tasks.c.job_id == rounds.c.job_id,
+            tasks.c.round == rounds.c.number,
+            tasks.c.state == inline(TaskState.OPEN),
+            tasks.c.skips == 0,
+        )
+        .order_by(tasks.c.available_at.desc())
+        .limit(1)
+        .scalar_subquery()
+        .is_(None),
+    )
+)
+
+
+def add(connection: Connection, job_id: int, number: int, **columns: object) -> RoundRow:
+    statement = insert(rounds).values(
+        job_id=job_id, number=number, status=RoundStatus.OPENING, **columns
+    )
+    return RoundRow(*connection.execute(statement.returning(*rounds.c[RoundRow._fields])).one())
+
+
+def get(connection: Connection, job_id: int, number: int) -> RoundRow:
+    return RoundRow(*connection.execute(_ROUNDS.where(_is(job_id, number))).one())
+
+
+def of_job(connection: Connection, job_id: int) -> Sequence[RoundRow]:
+    statement = _ROUNDS.where(rounds.c.job_id == job_id).order_by(rounds.c.number)
+    return [RoundRow(*row) for row in connection.execute(statement)]
+
+
+def decision(connection: Connection, job_id: int, number: int) -> dict[str, Any] | None:
+    return connection.scalar(select(rounds.c.decision).where(_is(job_id, number)))
+
+
+def move(connection: Connection, current: RoundRow, to: RoundStatus, **columns: object) -> bool:
+    """Change a round's status, provided that it still is as it was read. Whether it was."""
+    moved = connection.execute(
+        update(rounds)
+        .where(_is(current.job_id, current.number), rounds.c.status == current.status)
+        .values(status=to, **columns)
+    )
+    return moved.rowcount == 1
+
+
+def due(connection: Connection) -> Sequence[int]:
+    """Jobs whose round is opening or closing, or has no tasks left but skipped ones."""
+    return connection.scalars(_DUE).all()
+
+
+def add_chunks(connection: Connection, job_id: int, chunks: Iterable[Chunk]) -> None:
+    rows = [{"job_id": job_id, **chunk._asdict()} for chunk in chunks]
+    connection.execute(insert(batch_chunks), rows)
+
+
+def take_chunk(connection: Connection, job_id: int) -> Chunk | None:
+    """Remove and return a chunk that no other process is working on."""
+    own = batch_chunks.c.job_id == job_id
+    row = connection.execute(
+        select(batch_chunks.c[Chunk._fields])
+        .where(own)
+        .order_by(batch_chunks.c.first_task)
+        .limit(1)
+        .with_for_update(skip_locked=True)
+    ).one_or_none()
+    if row is None:
+        return None
+    connection.execute(delete(batch_chunks).where(own, batch_chunks.c.first_task == row.first_task))
+    return Chunk(*row)
+
+
+def has_chunks(connection: Connection, job_id: int) -> bool:
+    return bool(connection.scalar(select(exists().where(batch_chunks.c.job_id == job_id))))
+
+
+def drop_chunks(connection: Connection, job_id: int) -> None:
+    connection.execute(delete(batch_chunks).where(batch_chunks.c.job_id == job_id))
+
+
+def _is(job_id: int, number: int) -> ColumnElement[bool]:
+    return (rounds.c.job_id == job_id) & (rounds.c.number == number)

@@ -1,0 +1,121 @@
+"""Jobs, with their items, plans and rounds."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from shortlist.store.states import (
+    JobStatus,
+    RoundStatus,
+)
+from shortlist.store.tables.base import Json, job_id, metadata, one_of, partial_index
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("public_id", Text, nullable=False, unique=True),
+    Column("requester_id", ForeignKey("requesters.id"), nullable=False),
+    Column("title", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("instructions", Text, nullable=False),
+    Column("context", Json),
+    Column("status", Text, nullable=False),
+    Column("is_rehearsal", Boolean, nullable=False),
+    Column("n_items", Integer, nullable=False),
+    Column("scale", Json),
+    Column("rules", Json, nullable=False),
+    Column("seed", BigInteger, nullable=False),
+    Column("join_code", Text, nullable=False, unique=True),
+    Column("task_key", BigInteger, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("idempotency_key", Text),
+    Column("request_hash", Text),
+    Column("created_at", Double, nullable=False),
+    Column("finished_at", Double),
+    Column("deleted_at", Double),
+    UniqueConstraint("requester_id", "idempotency_key"),
+    Index(None, "requester_id", "id"),
+    partial_index("ix_jobs_deleted", "id", where="deleted_at IS NOT NULL"),
+    one_of("status", JobStatus),
+    CheckConstraint(
+        "(finished_at IS NULL) = (status IN ('running', 'paused'))", name="finished_at"
+    ),
+    # A deleted job's number must never pass to a new job while work on the old one is in flight.
+    sqlite_autoincrement=True,
+)
+
+items = Table(
+    "items",
+    metadata,
+    job_id(),
+    Column("position", Integer, primary_key=True),
+    Column("public_id", Text, nullable=False),
+    Column("content", Json, nullable=False),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    job_id(),
+    Column("number", Integer, primary_key=True),
+    Column("reason", Text, nullable=False),
+    Column("plan", Json, nullable=False),
+    Column("quote", Json),
+    Column("result", Json),
+    Column("created_at", Double, nullable=False),
+)
+
+earlier_comparisons = Table(
+    "earlier_comparisons",
+    metadata,
+    job_id(),
+    Column("position", Integer, primary_key=True),
+    Column("left_item", Integer, nullable=False),
+    Column("right_item", Integer, nullable=False),
+    Column("value", Double, nullable=False),
+)
+
+rounds = Table(
+    "rounds",
+    metadata,
+    job_id(),
+    Column("number", Integer, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("crowd", Text, nullable=False, server_default="people"),
+    Column("candidates", Integer, nullable=False),
+    Column("first_task", BigInteger, nullable=False),
+    Column("tasks", Integer, nullable=False),
+    Column("answered", Integer),
+    Column("decision", Json),
+    Column("recall", Json),
+    Column("opened_at", Double),
+    Column("closed_at", Double),
+    Column("closed_by", Text),
+    partial_index("ix_rounds_unfinished", "job_id", where="status <> 'closed'", unique=True),
+    one_of("status", RoundStatus),
+    CheckConstraint("(closed_at IS NULL) = (status IN ('opening', 'open'))", name="closed_at"),
+)
+
+# A drawn round waits here in compact chunks, and becomes tasks one short transaction at a time.
+batch_chunks = Table(
+    "batch_chunks",
+    metadata,
+    job_id(),
+    Column("first_task", BigInteger, primary_key=True),
+    Column("round", Integer, nullable=False),
+    Column("arrays", LargeBinary, nullable=False),
+)

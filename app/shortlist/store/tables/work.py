@@ -1,0 +1,107 @@
+"""Workers, and what they are given and give back.
+
+Tasks, leases and answers have no foreign keys: checking them more than doubles the time to write
+a round on PostgreSQL. They are written only while their job is held, and purged before it.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    CheckConstraint,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    SmallInteger,
+    Table,
+    Text,
+)
+
+from shortlist.store.states import (
+    AnswerStatus,
+    LeaseEnd,
+    Purpose,
+    TaskState,
+)
+from shortlist.store.tables.base import RowId, metadata, one_of, partial_index
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("public_id", Text, nullable=False),
+    Column("job_id", ForeignKey("jobs.id"), nullable=False, index=True),
+    Column("token_hash", Text, nullable=False, unique=True),
+    Column("name", Text),
+    Column("joined_at", Double, nullable=False),
+    Column("seen_at", Double, nullable=False),
+    Column("answered", Integer, nullable=False, server_default="0"),
+    Column("look_after", BigInteger, nullable=False, server_default="0"),
+    Column("exhausted_round", Integer),
+)
+
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("job_id", Integer, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("round", Integer, nullable=False),
+    Column("purpose", Text, nullable=False, server_default=Purpose.SCORED),
+    Column("left_item", Integer, nullable=False),
+    Column("right_item", Integer, nullable=False),
+    Column("candidate", SmallInteger, nullable=False),
+    Column("input", Integer),
+    Column("pair", BigInteger, nullable=False),
+    Column("state", Text, nullable=False, server_default=TaskState.OPEN),
+    # 0 until leased, then the lease's expiry: an expired task is available with no one's help.
+    Column("available_at", Double, server_default="0"),
+    Column("holder_id", Integer),
+    Column("skips", SmallInteger, nullable=False, server_default="0"),
+    partial_index(
+        "ix_tasks_open", "job_id", "round", "available_at", "number", where="state = 'open'"
+    ),
+    one_of("purpose", Purpose),
+    one_of("state", TaskState),
+    CheckConstraint("(state = 'open') = (available_at IS NOT NULL)", name="available_at"),
+    sqlite_with_rowid=False,
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("job_id", Integer, nullable=False),
+    Column("task", BigInteger, nullable=False),
+    Column("worker_id", Integer, nullable=False),
+    Column("leased_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("ended_by", Text),
+    Index(None, "job_id", "task", "worker_id"),
+    partial_index("ix_leases_held", "worker_id", where="ended_at IS NULL"),
+    one_of("ended_by", LeaseEnd),
+    CheckConstraint("(ended_at IS NULL) = (ended_by IS NULL)", name="ended_at"),
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    Column("job_id", Integer, primary_key=True),
+    Column("task", BigInteger, primary_key=True),
+    Column("worker_id", Integer, primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("pair", BigInteger, nullable=False),
+    # As the strategies take it: 1 for left, 0.5 for a tie, 0 for right, or a rating. Null: a skip.
+    Column("value", Double),
+    Column("status", Text, nullable=False),
+    Column("answered_at", Double, nullable=False),
+    Column("withdrawn_at", Double),
+    # Pair first, so that no planner walks a worker's whole past to look up one task.
+    Index(None, "pair", "worker_id"),
+    partial_index("ix_answers_counted", "job_id", "task", where="status = 'counted'", unique=True),
+    one_of("status", AnswerStatus),
+    CheckConstraint(
+        "(withdrawn_at IS NOT NULL) = (status IN ('undone', 'voided'))", name="withdrawn_at"
+    ),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,224 @@
+"""Tasks: writing them, finding available ones, and changing their state.
+
+Statements that pick tasks by number never say `state = 'open'`. That would let PostgreSQL choose
+the index of open tasks, and walk a whole round of it, instead of the primary key.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    func,
+    literal_column,
+    select,
+    update,
+)
+
+from shortlist.store.database import bulk_insert
+from shortlist.store.states import AnswerStatus, TaskState
+from shortlist.store.tables.base import inline
+from shortlist.store.tables.jobs import items
+from shortlist.store.tables.work import answers, tasks
+
+NEW_COLUMNS = ("job_id", "number", "round", "left_item", "right_item", "candidate", "pair")
+
+
+class Offer(NamedTuple):
+    number: int
+    pair: int
+
+
+class TaskRow(NamedTuple):
+    number: int
+    round: int
+    pair: int
+    state: str
+    available_at: float | None
+    holder_id: int | None
+    skips: int
+
+
+class Display(NamedTuple):
+    number: int
+    round: int
+    left: dict[str, Any]
+    right: dict[str, Any] | None
+    undone: int
+    """How often this worker has undone an answer to the task."""
+
+
+_NUMBERED = (tasks.c.job_id == bindparam("job")) & tasks.c.number.in_(bindparam("numbers"))
+_OPEN = (
+    (tasks.c.job_id == bindparam("job"))
+    & (tasks.c.round == bindparam("in_round"))
+    & (tasks.c.state == inline(TaskState.OPEN))
+)
+_AVAILABLE = tasks.c.available_at <= bindparam("now")
+_OWN_ANSWERS = answers.c.worker_id == bindparam("worker")
+_STANDS = answers.c.status != inline(AnswerStatus.UNDONE)
+
+
+def _queue(*conditions: ColumnElement[bool]) -> Select[int, int]:
+    """Open tasks in the order of their index: those never leased, then the longest expired."""
+    statement = select(tasks.c.number, tasks.c.pair).where(_OPEN, *conditions)
+    return statement.order_by(tasks.c.available_at, tasks.c.number)
+
+
+def _no_answer(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    # One index probe a task. PostgreSQL may turn NOT EXISTS into a scan of all the answers.
+    probe = select(answers.c.attempt).where(_OWN_ANSWERS, _STANDS, *conditions)
+    return probe.limit(literal_column("1")).scalar_subquery().is_(None)
+
+
+def _new_pairs(*conditions: ColumnElement[bool]) -> Select[int, int]:
+    ahead = _queue(*conditions).limit(bindparam("look_ahead")).subquery()
+    unseen = _no_answer(answers.c.pair == ahead.c.pair)
+    return select(ahead.c.number, ahead.c.pair).where(unseen).limit(bindparam("limit"))
+
+
+_NEW_PAIRS = _new_pairs(_AVAILABLE)
+_NEW_PAIRS_AFTER = _new_pairs(tasks.c.available_at == 0, tasks.c.number > bindparam("after"))
+_ANY_PAIRS = _queue(
+    _AVAILABLE,
+    (tasks.c.skips == 0)
+    | _no_answer(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number),
+).limit(bindparam("limit"))
+
+_UNCLAIMED = (
+    select(tasks.c.number)
+    .where(_NUMBERED, _AVAILABLE)
+    .with_for_update(skip_locked=True, key_share=True)
+    .correlate(None)
+)
+_CLAIM = (
+    update(tasks)
+    .where(tasks.c.job_id == bindparam("job"), tasks.c.number.in_(_UNCLAIMED))
+    .values(holder_id=bindparam("worker"), available_at=bindparam("until"))
+    .returning(tasks.c.number)
+)
+
+# Always in the same order, so that two workers' batches cannot deadlock.
+_LOCK = (
+    select(tasks.c[TaskRow._fields])
+    .where(_NUMBERED)
+    .order_by(tasks.c.number)
+    .with_for_update(key_share=True)
+)
+_CHANGE = update(tasks).where(_NUMBERED)
+
+# From the far end, where the live leases are. The near end is thick with dead index entries.
+_ANY_OPEN = select(tasks.c.number).where(_OPEN).order_by(tasks.c.available_at.desc()).limit(1)
+
+
+def _content(position: ColumnElement[int]) -> ColumnElement[Any]:
+    return (
+        select(items.c.content)
+        .where(items.c.job_id == tasks.c.job_id, items.c.position == position)
+        .scalar_subquery()
+    )
+
+
+_DISPLAY = select(
+    tasks.c.number,
+    tasks.c.round,
+    _content(tasks.c.left_item),
+    _content(tasks.c.right_item),
+    select(func.count())
+    .where(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number)
+    .where(_OWN_ANSWERS, ~_STANDS)
+    .scalar_subquery(),
+).where(_NUMBERED)
+
+
+class Queue(NamedTuple):
+    """The open tasks of one round, as of `now`."""
+
+    connection: Connection
+    job_id: int
+    round: int
+    now: float
+
+    def new_pairs(self, worker: int, limit: int, look_ahead: int, after: int = 0) -> list[Offer]:
+        """Among the next `look_ahead` available tasks, those on pairs new to the worker."""
+        statement = _NEW_PAIRS_AFTER if after else _NEW_PAIRS
+        return self._offers(
+            statement, worker=worker, limit=limit, look_ahead=look_ahead, after=after
+        )
+
+    def any_pairs(self, worker: int, limit: int) -> list[Offer]:
+        """The next available tasks, except those that the worker has skipped."""
+        return self._offers(_ANY_PAIRS, worker=worker, limit=limit)
+
+    def count_available(self, at_most: int) -> int:
+        statement = select(func.count()).select_from(_queue(_AVAILABLE).limit(at_most).subquery())
+        return int(self.connection.execute(statement, self._scope).scalar_one())
+
+    def is_empty(self) -> bool:
+        return self.connection.execute(_ANY_OPEN, self._scope).first() is None
+
+    def has_live_leases(self) -> bool:
+        return (
+            self.connection.execute(_ANY_OPEN.where(~_AVAILABLE), self._scope).first() is not None
+        )
+
+    def skipped_by_all(self, worker_ids: Collection[int]) -> Sequence[int]:
+        """Available tasks that every one of these workers has skipped."""
+        skippers = select(func.count()).where(
+            answers.c.job_id == tasks.c.job_id,
+            answers.c.task == tasks.c.number,
+            answers.c.status == inline(AnswerStatus.SKIPPED),
+            answers.c.worker_id.in_(worker_ids),
+        )
+        statement = _queue(_AVAILABLE, skippers.scalar_subquery() == len(worker_ids))
+        return self.connection.scalars(statement.limit(10_000), self._scope).all()
+
+    @property
+    def _scope(self) -> dict[str, float]:
+        return {"job": self.job_id, "in_round": self.round, "now": self.now}
+
+    def _offers(self, statement: Select[int, int], **values: int) -> list[Offer]:
+        return [Offer(*row) for row in self.connection.execute(statement, self._scope | values)]
+
+
+def add(connection: Connection, rows: Iterable[Sequence[int]]) -> None:
+    """Each row holds `NEW_COLUMNS`."""
+    bulk_insert(connection, tasks, NEW_COLUMNS, rows)
+
+
+def claim(
+    connection: Connection, job_id: int, numbers: list[int], worker: int, now: float, until: float
+) -> set[int]:
+    """Take whichever of these tasks nobody else has, or is taking at this moment."""
+    values = {"job": job_id, "numbers": numbers, "worker": worker, "now": now, "until": until}
+    return set(connection.scalars(_CLAIM, values))
+
+
+def lock(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, TaskRow]:
+    rows = connection.execute(_LOCK, {"job": job_id, "numbers": numbers})
+    return {row[0]: TaskRow(*row) for row in rows}
+
+
+def change(connection: Connection, job_id: int, numbers: Sequence[int], **columns: object) -> None:
+    """The caller holds the lock on these tasks, or on their job."""
+    if numbers:
+        connection.execute(_CHANGE, {"job": job_id, "numbers": numbers, **columns})
+
+
+def settle(connection: Connection, job_id: int, numbers: Sequence[int], state: TaskState) -> None:
+    change(connection, job_id, numbers, state=state, available_at=None, holder_id=None)
+
+
+def release(connection: Connection, job_id: int, numbers: Sequence[int]) -> None:
+    """Put tasks back at the front of the queue."""
+    change(connection, job_id, numbers, state=TaskState.OPEN, available_at=0, holder_id=None)
+
+
+def display(
+    connection: Connection, job_id: int, numbers: list[int], worker: int
+) -> dict[int, Display]:
+    rows = connection.execute(_DISPLAY, {"job": job_id, "numbers": numbers, "worker": worker})
+    return {row[0]: Display(*row) for row in rows}

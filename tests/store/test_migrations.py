@@ -1,0 +1,44 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import CheckConstraint, inspect
+
+from shortlist.config import Config
+from shortlist.errors import ShortlistError
+from shortlist.jobs.service import open_service
+from shortlist.store.tables import metadata
+
+
+def test_the_migrations_add_up_to_the_declared_tables(database_url):
+    with open_service(Config(database_url=database_url)) as service, service.database.read() as db:
+        assert compare_metadata(MigrationContext.configure(db), metadata) == []
+        for table in metadata.sorted_tables:
+            declared = {c.name for c in table.constraints if isinstance(c, CheckConstraint)}
+            assert {c["name"] for c in inspect(db).get_check_constraints(table.name)} == declared
+
+
+def test_a_database_from_a_newer_release_is_refused(database_url):
+    config = Config(database_url=database_url)
+    with open_service(config) as service, service.database.write() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+
+    with pytest.raises(ShortlistError, match="newer release"), open_service(config):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("nonsense", "cannot be read"),
+        ("sqlite://", "SQLite file"),
+        ("mysql://host/name", "PostgreSQL"),
+        ("sqlite:///{folder}/missing/a.db", "unable to open"),
+        ("sqlite:///{folder}/notes.txt", "not a database"),
+    ],
+)
+def test_an_unusable_database_names_the_cause(tmp_path, url, cause):
+    (tmp_path / "notes.txt").write_text("Not a database, but long enough to look at. " * 10)
+    config = Config(database_url=url.format(folder=tmp_path))
+
+    with pytest.raises(ShortlistError, match=cause), open_service(config):
+        pass

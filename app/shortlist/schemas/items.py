@@ -7,9 +7,14 @@ from pydantic import BaseModel
 from shortlist.schemas.base import Name, NotBlank, Prose, Request
 
 
-class Item(Request):
-    id: Name
+class Content(Request):
+    """Something to show to workers."""
+
     text: Annotated[Prose, NotBlank]
+
+
+class Item(Content):
+    id: Name
 
 
 class ShownItem(BaseModel):

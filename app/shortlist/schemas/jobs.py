@@ -1,21 +1,35 @@
 """What requesters send and get."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, StrictBool, StrictInt
+from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from shortlist.ranking.plan import Guarantee, PlannedRound
 from shortlist.ranking.result import Result
-from shortlist.ranking.settings import Settings
+from shortlist.ranking.settings import MAX_ROUNDS, Settings
 from shortlist.schemas.base import Name, NotBlank, Prose, Request
-from shortlist.schemas.items import Item
+from shortlist.schemas.items import Content, Item
 
 MAX_ITEMS = 200_000
+MAX_EARLIER = 1_000_000
 MAX_LEASE_SECONDS = 7 * 24 * 3600
 
+Seed = Annotated[StrictInt, Field(ge=0, le=2**63 - 1)]
 
-class PlanRequest(Settings):
+
+class RequestedSettings(Settings):
+    sigma: SkipJsonSchema[float | None] = Field(default=None, exclude=True)
+
+    @field_validator("sigma")
+    @classmethod
+    def _refuse_sigma(cls, sigma: float | None) -> None:
+        if sigma is not None:
+            raise ValueError("is for the library; workers rate on a `scale`")
+
+
+class PlanRequest(RequestedSettings):
     n_items: StrictInt = Field(ge=2)
 
 
@@ -48,12 +62,42 @@ class WorkRules(Request):
     )
 
 
-class JobRequest(Settings, WorkRules):
+class Comparison(Request):
+    """A vote from before the job, on two items named by their ids."""
+
+    left: Name
+    right: Name
+    winner: Literal["left", "right", "tie"]
+
+    @model_validator(mode="after")
+    def _has_two_items(self) -> Self:
+        if self.left == self.right:
+            raise ValueError("compares an item with itself; leave it out")
+        return self
+
+
+class RankingRequest(Request):
+    k: StrictInt = Field(ge=1)
+    earlier: list[Comparison] = Field(min_length=1, max_length=MAX_EARLIER)
+    seed: Seed = 0
+
+
+class JobRequest(RequestedSettings, WorkRules):
     title: Name
     question: Annotated[Prose, NotBlank]
     instructions: Prose = ""
+    context: Content | None = Field(default=None, description="Shown above every task.")
     items: list[Item] = Field(min_length=2, max_length=MAX_ITEMS)
-    seed: StrictInt | None = Field(default=None, ge=0, le=2**63 - 1)
+    earlier: list[Comparison] = Field(default=[], max_length=MAX_EARLIER)
+    seed: Seed | None = None
+
+
+class ExtendRequest(Request):
+    budget: StrictInt = Field(ge=1, description="Tasks to add.")
+    rounds: StrictInt | None = Field(default=None, ge=1, le=MAX_ROUNDS)
+    revision: StrictInt | None = Field(
+        default=None, description="The revision to extend. Name it, and a retry cannot pay twice."
+    )
 
 
 class Round(BaseModel):
@@ -72,7 +116,8 @@ class Round(BaseModel):
 class Stall(BaseModel):
     """Why a running job is not moving."""
 
-    reason: Literal["no_workers", "repeats", "quota"] | str
+    reason: str
+    """`no_workers`, `repeats` or `quota`."""
     detail: str
 
 
@@ -81,6 +126,8 @@ class JobSummary(BaseModel):
     title: str
     status: str
     """`running`, `paused`, `done` or `cancelled`."""
+    rehearsal: bool
+    """Answered by a simulated crowd, which no worker can join."""
     n_items: int
     created_at: datetime
     finished_at: datetime | None

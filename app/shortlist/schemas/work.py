@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, StrictBool, StrictInt, StringConstraints, model_validator
 
+from shortlist.ranking.history import LEFT_WINS, RIGHT_WINS, TIE
 from shortlist.schemas.base import Name, NoNul, Request
 from shortlist.schemas.items import ShownItem
 
@@ -12,6 +13,7 @@ MAX_LEASE_COUNT = 100
 MAX_ANSWER_COUNT = 1000
 
 Choice = Literal["left", "right", "tie", "skip"]
+VALUES = {"left": LEFT_WINS, "right": RIGHT_WINS, "tie": TIE}
 AnswerStatus = Literal["accepted", "duplicate", "conflict", "late", "unknown"]
 Code = Annotated[str, StringConstraints(max_length=200), NoNul]
 
@@ -33,6 +35,7 @@ class Briefing(BaseModel):
     title: str
     question: str
     instructions: str
+    context: ShownItem | None
     kind: str
     scale: tuple[float, float] | None
     ties: bool

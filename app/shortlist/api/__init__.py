@@ -1,0 +1,10 @@
+"""The JSON routes under /v1. Each is a few lines over an operation in `shortlist.jobs`."""
+
+from fastapi import APIRouter
+
+from shortlist.api import jobs, keys, planning, work
+from shortlist.api.problems import PROBLEM_RESPONSES
+
+router = APIRouter(prefix="/v1", responses=PROBLEM_RESPONSES)
+for _routes in (work, jobs, planning, keys):
+    router.include_router(_routes.router)

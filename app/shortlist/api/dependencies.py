@@ -1,0 +1,47 @@
+"""What routes ask for: the service, the caller, and common parameters."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Query, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from shortlist.errors import UnauthorizedError
+from shortlist.jobs import keys, paging
+from shortlist.jobs.service import Service
+from shortlist.schemas.base import NoNul
+
+Credentials = HTTPAuthorizationCredentials | None
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]
+
+
+def _requester(
+    service: TheService,
+    sent: Annotated[Credentials, Depends(HTTPBearer(scheme_name="API key", auto_error=False))],
+) -> int:
+    if sent is None:
+        raise UnauthorizedError("Send your API key as `Authorization: Bearer <key>`.")
+    return keys.authenticate(service, sent.credentials)
+
+
+async def _worker_token(
+    sent: Annotated[Credentials, Depends(HTTPBearer(scheme_name="Worker token", auto_error=False))],
+) -> str:
+    """Checked by the operation itself, which saves a trip to the database."""
+    if sent is None:
+        raise UnauthorizedError("Send your worker token as `Authorization: Bearer <token>`.")
+    return sent.credentials
+
+
+Requester = Annotated[int, Depends(_requester)]
+WorkerToken = Annotated[str, Depends(_worker_token)]
+
+Id = Annotated[str, Path(), NoNul]
+Limit = Annotated[int, Query(ge=1, le=paging.MAX_PAGE_SIZE)]
+After = Annotated[str | None, Query(description="The `next` of the page before.")]

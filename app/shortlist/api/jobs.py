@@ -1,0 +1,129 @@
+"""The requesters' routes for jobs."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Response
+from fastapi.responses import StreamingResponse
+
+from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
+from shortlist.jobs import control, creation, exports, extension, results, views
+from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
+from shortlist.schemas.base import Page
+from shortlist.schemas.jobs import (
+    CloseRoundRequest,
+    ExtendRequest,
+    Job,
+    JobRequest,
+    JobResult,
+    JobSummary,
+    Round,
+)
+
+router = APIRouter(prefix="/jobs", tags=["Jobs"])
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(pattern=r"^[ -~]{1,255}$", description="Makes a retry return the same job."),
+]
+
+
+class CsvResponse(StreamingResponse):
+    media_type = "text/csv"
+
+
+@router.post("", status_code=201)
+def create_job(
+    service: TheService,
+    requester: Requester,
+    body: JobRequest,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Job:
+    key = idempotency_key.strip('"') if idempotency_key else None
+    job = creation.create_job(service, requester, body, key or None)
+    response.headers["Location"] = f"/v1/jobs/{job.id}"
+    return job
+
+
+@router.get("")
+def list_jobs(
+    service: TheService, requester: Requester, limit: Limit = DEFAULT_PAGE_SIZE, after: After = None
+) -> Page[JobSummary]:
+    """Newest first."""
+    return views.list_jobs(service, requester, limit, after)
+
+
+@router.get("/{job_id}")
+def get_job(service: TheService, requester: Requester, job_id: Id) -> Job:
+    return views.get_job(service, requester, job_id)
+
+
+@router.delete("/{job_id}", status_code=204)
+def delete_job(service: TheService, requester: Requester, job_id: Id) -> None:
+    """Remove the job with its items, workers and answers. This cannot be undone."""
+    control.delete(service, requester, job_id)
+
+
+@router.post("/{job_id}/pause")
+def pause_job(service: TheService, requester: Requester, job_id: Id) -> Job:
+    return control.pause(service, requester, job_id)
+
+
+@router.post("/{job_id}/resume")
+def resume_job(service: TheService, requester: Requester, job_id: Id) -> Job:
+    return control.resume(service, requester, job_id)
+
+
+@router.post("/{job_id}/cancel")
+def cancel_job(service: TheService, requester: Requester, job_id: Id) -> Job:
+    return control.cancel(service, requester, job_id)
+
+
+@router.post("/{job_id}/join-code")
+def replace_join_code(service: TheService, requester: Requester, job_id: Id) -> Job:
+    return control.replace_join_code(service, requester, job_id)
+
+
+@router.post("/{job_id}/close-round")
+def close_round(
+    service: TheService, requester: Requester, job_id: Id, body: CloseRoundRequest
+) -> Job:
+    """Close a round with the answers that it has. This may weaken the guarantee."""
+    return control.close_round(service, requester, job_id, body.round)
+
+
+@router.post("/{job_id}/extend")
+def extend_job(service: TheService, requester: Requester, job_id: Id, body: ExtendRequest) -> Job:
+    """Spend more on a finished job, keeping its answers and its earlier results."""
+    return extension.extend(service, requester, job_id, body)
+
+
+@router.get("/{job_id}/rounds")
+def list_rounds(
+    service: TheService,
+    requester: Requester,
+    job_id: Id,
+    limit: Limit = DEFAULT_PAGE_SIZE,
+    after: After = None,
+) -> Page[Round]:
+    return views.list_rounds(service, requester, job_id, limit, after)
+
+
+@router.get("/{job_id}/result")
+def get_result(
+    service: TheService,
+    requester: Requester,
+    job_id: Id,
+    revision: Annotated[int | None, Query(ge=1, description="The latest, if left out.")] = None,
+) -> JobResult:
+    """409 until the job is done."""
+    return results.get_result(service, requester, job_id, revision)
+
+
+@router.get("/{job_id}/answers.csv", response_class=CsvResponse)
+def export_answers(service: TheService, requester: Requester, job_id: Id) -> CsvResponse:
+    """One row per counted answer."""
+    return CsvResponse(
+        exports.answers_csv(service, requester, job_id),
+        headers={"Content-Disposition": 'attachment; filename="answers.csv"'},
+    )

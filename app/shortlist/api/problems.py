@@ -1,0 +1,96 @@
+"""Every error leaves as an RFC 9457 problem."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from shortlist import errors
+from shortlist.schemas.base import FieldError, Problem
+
+MEDIA_TYPE = "application/problem+json"
+MAX_FIELD_ERRORS = 20
+
+PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {
+        "description": description,
+        "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+    }
+    for status, description in (("4XX", "Refused"), ("503", "Unavailable; see Retry-After"))
+}
+
+_STATUSES: dict[type[errors.ShortlistError], HTTPStatus] = {
+    errors.InvalidInputError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    errors.UnauthorizedError: HTTPStatus.UNAUTHORIZED,
+    errors.ForbiddenError: HTTPStatus.FORBIDDEN,
+    errors.NotFoundError: HTTPStatus.NOT_FOUND,
+    errors.ConflictError: HTTPStatus.CONFLICT,
+    errors.UnavailableError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+_HEADERS = {
+    HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
+    HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": "1"},
+}
+
+
+def install(app: FastAPI) -> None:
+    app.exception_handler(errors.ShortlistError)(_refusal)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(HTTPException)(_http_error)
+    app.exception_handler(Exception)(_fault)
+
+
+def status_of(error: errors.ShortlistError) -> HTTPStatus:
+    return next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
+
+
+async def _refusal(_: Request, error: errors.ShortlistError) -> Response:
+    status = status_of(error)
+    fields = [FieldError(pointer=f"#/{error.field}", detail=error.detail)] if error.field else []
+    return _respond(_problem(error.code, status, error.detail, fields), _HEADERS.get(status))
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> Response:
+    fields = [_field_error(fault) for fault in error.errors()[:MAX_FIELD_ERRORS]]
+    detail = " ".join(f"{field.pointer[2:] or 'body'}: {field.detail}" for field in fields[:3])
+    status = HTTPStatus.UNPROCESSABLE_ENTITY
+    return _respond(_problem(errors.InvalidInputError.code, status, detail, fields))
+
+
+async def _http_error(_: Request, error: HTTPException) -> Response:
+    return _respond(_plain(HTTPStatus(error.status_code), error.detail), error.headers)
+
+
+async def _fault(_: Request, __: Exception) -> Response:
+    detail = "Shortlist failed on this request. The server's log has the cause."
+    return _respond(_plain(HTTPStatus.INTERNAL_SERVER_ERROR, detail))
+
+
+def _field_error(fault: Mapping[str, Any]) -> FieldError:
+    path, detail = fault["loc"][1:], fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "json_invalid":
+        path, detail = (), f"Not valid JSON at character {path[0]}: {fault['ctx']['error']}"
+    elif fault["type"] == "extra_forbidden":
+        detail = "Unknown field; remove it or check its spelling"
+    elif not path and isinstance(fault["input"], bytes):
+        detail = "Send JSON, with Content-Type: application/json"
+    steps = (str(step)[:100].replace("~", "~0").replace("/", "~1") for step in path)
+    return FieldError(pointer="/".join(["#", *steps]), detail=f"{detail.rstrip('.')}.")
+
+
+def _problem(code: str, status: HTTPStatus, detail: str, fields: list[FieldError]) -> Problem:
+    title = code.replace("-", " ").capitalize()
+    return Problem(
+        type=f"urn:shortlist:{code}", title=title, status=status, detail=detail, errors=fields
+    )
+
+
+def _plain(status: HTTPStatus, detail: str) -> Problem:
+    return Problem(type="about:blank", title=status.phrase, status=status, detail=detail)
+
+
+def _respond(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(problem.model_dump_json(), problem.status, headers, MEDIA_TYPE)

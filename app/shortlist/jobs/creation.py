@@ -1,0 +1,127 @@
+"""Making a job."""
+
+import secrets
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import IntegrityError
+
+from shortlist.errors import InvalidInputError
+from shortlist.jobs import content, earlier, opening, planning, views
+from shortlist.jobs.identifiers import digest, new_id, new_join_code
+from shortlist.jobs.service import Service
+from shortlist.ranking import engine
+from shortlist.ranking.history import Batch, History
+from shortlist.schemas.items import Item
+from shortlist.schemas.jobs import Job, JobRequest, WorkRules
+from shortlist.store import items, jobs, revisions
+from shortlist.store.jobs import JobRow
+from shortlist.store.states import JobStatus
+
+# JavaScript reads larger whole numbers wrongly, and people copy a job's seed from its JSON.
+_SEED_BITS = 53
+
+
+def create_job(
+    service: Service, requester: int, request: JobRequest, idempotency_key: str | None = None
+) -> Job:
+    """Store a job with its first round, all or nothing. A repeated key returns the same job."""
+    if existing := _replay(service, requester, request, idempotency_key):
+        return existing
+    votes = earlier.votes_of(request.earlier, _positions(request.items))
+    plan = planning.resolve(len(request.items), request)
+    engine.check_task_limit(plan, service.config.max_tasks)
+    seed = secrets.randbits(_SEED_BITS) if request.seed is None else request.seed
+    if votes and plan.strategy != "contenders":
+        raise InvalidInputError(
+            "Only the contenders strategy starts from earlier comparisons; choose it.",
+            field="earlier",
+        )
+    history = History(plan, seed, earlier=earlier.as_answers(votes) if votes else None)
+    batch = engine.step(history).following
+    assert isinstance(batch, Batch), "a new job has a first round"
+    drawn = opening.pack(history, batch, first_task=1)
+    try:
+        with service.database.write() as connection:
+            job = _store(service, connection, requester, request, history, idempotency_key)
+            items.add_earlier(connection, job.id, votes)
+            opening.begin(service, connection, job, drawn)
+            created = views.show_job(service, connection, job)
+    except IntegrityError:
+        # The same key arrived twice at once, and the other request won.
+        if existing := _replay(service, requester, request, idempotency_key):
+            return existing
+        raise
+    service.work_is_due.set()
+    return created
+
+
+def _positions(listed: list[Item]) -> dict[str, int]:
+    positions: dict[str, int] = {}
+    for position, item in enumerate(listed):
+        first = positions.setdefault(item.id, position)
+        if first != position:
+            raise InvalidInputError(
+                f"Items {first} and {position} both have the id {item.id!r}; give each its own.",
+                field=f"items/{position}/id",
+            )
+    return positions
+
+
+def _replay(service: Service, requester: int, request: JobRequest, key: str | None) -> Job | None:
+    if key is None:
+        return None
+    with service.database.read() as connection:
+        job = jobs.with_idempotency_key(connection, requester, key)
+        if job is None:
+            return None
+        if job.request_hash != _fingerprint(request):
+            raise InvalidInputError(
+                "This Idempotency-Key was used for a different job; send a new key.",
+                field="Idempotency-Key",
+            )
+        return views.show_job(service, connection, job)
+
+
+def _fingerprint(request: JobRequest) -> str:
+    # Without defaults, so that a later release's new fields leave the fingerprint as it was.
+    return digest(request.model_dump_json(exclude_defaults=True))
+
+
+def _store(
+    service: Service,
+    connection: Connection,
+    requester: int,
+    request: JobRequest,
+    history: History,
+    idempotency_key: str | None,
+) -> JobRow:
+    now = service.clock()
+    job = jobs.add(
+        connection,
+        public_id=new_id("job"),
+        requester_id=requester,
+        title=request.title,
+        question=request.question,
+        instructions=request.instructions,
+        status=JobStatus.RUNNING,
+        is_rehearsal=False,
+        n_items=len(request.items),
+        scale=history.plan.settings.scale,
+        rules=request.model_dump(mode="json", include=set(WorkRules.model_fields)),
+        seed=history.seed,
+        join_code=new_join_code(),
+        task_key=secrets.randbits(63),
+        revision=1,
+        round=1,
+        idempotency_key=idempotency_key,
+        request_hash=idempotency_key and _fingerprint(request),
+        created_at=now,
+    )
+    if request.context:
+        [context] = content.keep(connection, job, [request.context], "context")
+        job = jobs.change(connection, job.id, context=context)
+    contents = content.keep(connection, job, request.items, "items/{}")
+    items.add(connection, job.id, zip((item.id for item in request.items), contents, strict=True))
+    first = revisions.RevisionRow("created", history.plan.model_dump(mode="json"), None)
+    revisions.add(connection, job.id, 1, first, now)
+    return job

@@ -1,0 +1,34 @@
+"""The one place that scopes a job to its requester."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection
+
+from shortlist.errors import NotFoundError
+from shortlist.jobs.service import Service
+from shortlist.store import jobs
+from shortlist.store.database import lock_job
+from shortlist.store.jobs import JobRow
+
+
+@contextmanager
+def reading(service: Service, requester: int, job_id: str) -> Iterator[tuple[Connection, JobRow]]:
+    with service.database.read() as connection:
+        yield connection, _owned(connection, requester, job_id)
+
+
+@contextmanager
+def changing(service: Service, requester: int, job_id: str) -> Iterator[tuple[Connection, JobRow]]:
+    """A transaction that holds the job's lock."""
+    with service.database.write() as connection:
+        lock_job(connection, _owned(connection, requester, job_id).id)
+        # Read again: the job may have changed while we waited for the lock.
+        yield connection, _owned(connection, requester, job_id)
+
+
+def _owned(connection: Connection, requester: int, job_id: str) -> JobRow:
+    job = jobs.owned(connection, requester, job_id)
+    if job is None:
+        raise NotFoundError("You have no job with this id; list your jobs to find it.")
+    return job

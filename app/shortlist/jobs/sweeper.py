@@ -1,0 +1,101 @@
+"""All background work. Every process runs a sweeper, and none needs to know of the others."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from shortlist.errors import UnavailableError
+from shortlist.jobs import closing, opening
+from shortlist.jobs.service import Service
+from shortlist.store import jobs, rounds
+from shortlist.store.database import give_way, lock_job
+from shortlist.store.states import RoundStatus
+
+logger = logging.getLogger(__name__)
+
+INTERVAL_SECONDS = 0.5
+JOBS_AT_ONCE = 4
+"""More than one, so that a large job's change of round does not hold up a small one's."""
+PURGE_ROWS = 5_000
+
+
+def sweep(service: Service) -> None:
+    """Do everything that is due, now and in this thread."""
+    for job_id in _due(service):
+        while _tend(service, job_id):
+            pass
+
+
+@contextmanager
+def sweeping(service: Service) -> Iterator[None]:
+    """Keep sweeping in the background until the block ends."""
+    stopping = threading.Event()
+    thread = threading.Thread(target=_run, args=(service, stopping), name="sweeper", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        service.work_is_due.set()
+        thread.join()
+
+
+def _run(service: Service, stopping: threading.Event) -> None:
+    def tend(job_id: int) -> None:
+        with _surviving_errors():
+            while _tend(service, job_id) and not stopping.is_set():
+                pass
+
+    in_hand: dict[int, Future[None]] = {}
+    with ThreadPoolExecutor(JOBS_AT_ONCE, thread_name_prefix="sweeper") as pool:
+        while not stopping.is_set():
+            service.work_is_due.clear()
+            in_hand = {job_id: work for job_id, work in in_hand.items() if not work.done()}
+            with _surviving_errors():
+                for job_id in _due(service) - in_hand.keys():
+                    in_hand[job_id] = pool.submit(tend, job_id)
+            service.work_is_due.wait(INTERVAL_SECONDS)
+
+
+@contextmanager
+def _surviving_errors() -> Iterator[None]:
+    """Whatever failed is still due, so the next sweep tries it again."""
+    try:
+        yield
+    except UnavailableError:
+        logger.warning("The database is not available; the sweeper will try again.")
+    except Exception:
+        logger.exception("A sweep failed and will be tried again.")
+
+
+def _due(service: Service) -> set[int]:
+    with service.database.read() as connection:
+        return {*rounds.due(connection), *jobs.deleted(connection)}
+
+
+def _tend(service: Service, job_id: int) -> bool:
+    """Take a job one step on. Whether there may be another."""
+    with service.database.read() as connection:
+        job = jobs.get(connection, job_id)
+        current = rounds.get(connection, job_id, job.round) if job else None
+    if job is None or current is None:
+        return _purge_some(service, job_id)
+    match current.status:
+        case RoundStatus.OPENING:
+            return opening.carry_on(service, job, current)
+        case RoundStatus.OPEN:
+            return closing.close_if_finished(service, job_id)
+        case RoundStatus.CLOSING:
+            closing.decide(service, job, current)
+            return True
+    return False
+
+
+def _purge_some(service: Service, job_id: int) -> bool:
+    with service.database.write() as connection:
+        lock_job(connection, job_id)
+        more = jobs.purge_some(connection, job_id, PURGE_ROWS)
+    give_way()
+    return more

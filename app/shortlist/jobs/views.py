@@ -1,0 +1,90 @@
+"""Jobs and rounds as their requester sees them."""
+
+from sqlalchemy import Connection
+
+from shortlist.jobs import paging, presence
+from shortlist.jobs.ownership import reading
+from shortlist.jobs.planning import show_plan
+from shortlist.jobs.service import Service, moment
+from shortlist.ranking.plan import Plan
+from shortlist.schemas.base import Page
+from shortlist.schemas.jobs import Job, JobSummary, Round, WorkRules
+from shortlist.store import answers, jobs, revisions, rounds
+from shortlist.store.jobs import JobRow
+from shortlist.store.rounds import RoundRow
+
+
+def get_job(service: Service, requester: int, job_id: str) -> Job:
+    with reading(service, requester, job_id) as (connection, job):
+        return show_job(service, connection, job)
+
+
+def list_jobs(
+    service: Service,
+    requester: int,
+    limit: int = paging.DEFAULT_PAGE_SIZE,
+    after: str | None = None,
+) -> Page[JobSummary]:
+    """Newest first."""
+    with service.database.read() as connection:
+        rows = jobs.newest(connection, requester, paging.position(after), limit + 1)
+    return paging.page(rows, limit, _summary, lambda row: row.id)
+
+
+def list_rounds(
+    service: Service,
+    requester: int,
+    job_id: str,
+    limit: int = paging.DEFAULT_PAGE_SIZE,
+    after: str | None = None,
+) -> Page[Round]:
+    with reading(service, requester, job_id) as (connection, job):
+        rows = rounds.of_job(connection, job.id)[paging.position(after) :]
+        return paging.page(rows, limit, lambda row: _round(connection, row), lambda row: row.number)
+
+
+def show_job(service: Service, connection: Connection, job: JobRow) -> Job:
+    plan = Plan.model_validate(revisions.get(connection, job.id, job.revision).plan)
+    current = rounds.get(connection, job.id, job.round)
+    return Job(
+        **dict(_summary(job)),
+        question=job.question,
+        instructions=job.instructions,
+        seed=job.seed,
+        settings=plan.settings,
+        rules=WorkRules.model_validate(job.rules),
+        join_code=job.join_code,
+        revision=job.revision,
+        plan=show_plan(plan),
+        round=_round(connection, current),
+        stalled=presence.stall(connection, job, current, service.clock()),
+    )
+
+
+def _summary(job: JobRow) -> JobSummary:
+    return JobSummary(
+        id=job.public_id,
+        title=job.title,
+        status=job.status,
+        rehearsal=job.is_rehearsal,
+        n_items=job.n_items,
+        created_at=moment(job.created_at),
+        finished_at=moment(job.finished_at),
+    )
+
+
+def _round(connection: Connection, row: RoundRow) -> Round:
+    answered = row.answered
+    if answered is None:
+        # Counted on demand: one counter row would make every answer wait for the one before.
+        answered = answers.count(connection, row.job_id, row.task_numbers)
+    return Round(
+        number=row.number,
+        status=row.status,
+        candidates=row.candidates,
+        tasks=row.tasks,
+        answered=answered,
+        opened_at=moment(row.opened_at),
+        closed_at=moment(row.closed_at),
+        closed_by=row.closed_by,
+    )

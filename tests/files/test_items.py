@@ -76,7 +76,14 @@ def test_one_column_saved_by_a_spreadsheet_loses_its_quoting_and_header():
     assert texts('Caption\n"Well, ""hi"""\n"Two\nlines"\n') == ['Well, "hi"', "Two\nlines"]
 
 
-def test_the_guess_about_a_header_can_be_overruled():
+def test_a_lone_text_header_is_found_below_a_title():
+    assert texts("My list, final\n\nText\nFig\nWell, no\n") == ["Fig", "Well, no"]
+
+
+def test_the_guess_about_a_header_is_stated_and_can_be_overruled():
+    assert parse_items(b"Name\nRank\n", "a.csv").warnings == [
+        "“Name” was read as a header, not an item."
+    ]
     assert texts("Name\nRank\n", header=False) == ["Name", "Rank"]
     assert texts("Fruit\nFig\n", header=True) == ["Fig"]
 
@@ -128,6 +135,7 @@ def test_half_an_emoji_in_json_can_still_be_stored():
     [
         ("a.csv", b"", "empty"),
         ("a.csv", b" \n\n", "no items"),
+        ("a.csv", b",,\n,,\n", "no items"),
         ("a.json", b"[]", "no items"),
         ("a.json", b"[{}]", "no items"),
         ("a.csv", b"id,text\n", "no items below its header"),
@@ -154,6 +162,9 @@ def test_input_past_a_limit_is_refused():
         ("t" * (MAX_TEXT_LENGTH + 1), "a.txt", "text is over"),
         (bytes(MAX_BYTES + 1), "a.txt", "over 50 MB"),
         ("x\n" * (MAX_ROWS + 100), "a.csv", "rows"),
+        ("\n" * 4_000_000, "a.csv", "lines"),
+        ("id,text" + ",a" * 3000 + "\n1,x", "a.csv", "columns"),
+        ("id,text" + ",a" * 1500 + "\n1,x" * 10_000, "a.csv", "cells"),
     ]:
         with pytest.raises(LimitError, match=cause):
             pairs(content, filename)

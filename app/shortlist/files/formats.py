@@ -6,12 +6,11 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 from pathlib import PurePosixPath
 
 from shortlist.errors import InvalidInputError, LimitError
 from shortlist.files.layout import Layout, MalformedError, Row, too_many_rows
-from shortlist.files.limits import MAX_BYTES, MAX_CELLS, MAX_ROWS
+from shortlist.files.limits import MAX_BYTES, MAX_LINES, MAX_ROWS
 from shortlist.files.workbook import sheet_layouts
 
 PLAIN_SUFFIXES = ("", ".txt", ".text", ".md")
@@ -24,6 +23,7 @@ _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _CODE_FENCE = re.compile(r"\s*```\w*\n")
 _EXCEL_SEPARATOR_HINT = re.compile(r"\Asep=.$", re.MULTILINE)
+_EMPTY_CELLS = re.compile(r'^(?:[,;]++|"")$', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 
 
@@ -47,10 +47,10 @@ def read_layouts(data: bytes, filename: str) -> list[Layout]:
             field="filename",
         )
     text = _EXCEL_SEPARATOR_HINT.sub("", _decode(data))
-    if text.count("\n") > MAX_ROWS and _filled_lines(text) > MAX_ROWS + 1:
-        raise too_many_rows()
+    _refuse_too_many_lines(text)
     separated = [Layout("separated", partial(_split, text, mark)) for mark in _SEPARATORS[suffix]]
-    return [*separated, Layout("lines", partial(_lines, text))]
+    listed = text if suffix in PLAIN_SUFFIXES else _EMPTY_CELLS.sub("", text)
+    return [*separated, Layout("lines", partial(_lines, listed))]
 
 
 def _decode(data: bytes) -> str:
@@ -68,8 +68,13 @@ def _decode(data: bytes) -> str:
     return text
 
 
-def _filled_lines(text: str) -> int:
-    return sum(map(bool, map(str.strip, islice(io.StringIO(text), MAX_CELLS))))
+def _refuse_too_many_lines(text: str) -> None:
+    """Counting is far quicker than parsing up to the limit."""
+    lines = text.count("\n")
+    if lines > MAX_LINES:
+        raise LimitError(f"The file has over {MAX_LINES:,} lines. Use a part of it.")
+    if lines > MAX_ROWS and sum(map(bool, map(str.strip, io.StringIO(text)))) > MAX_ROWS + 1:
+        raise too_many_rows()
 
 
 def _lines(text: str) -> Iterator[Row]:

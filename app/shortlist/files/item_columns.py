@@ -40,6 +40,8 @@ def find_item_table(data: bytes, filename: str, chosen: list[str], header: bool 
             if not plain and _heads_a_table(layout, at):
                 return build_table(layout, at)
     layout = layouts[-1] if plain else _likeliest(layouts)
+    if header is not False and not plain and (place := _text_below_title(layout.head)):
+        return build_table(layout, place)
     if header is None:
         header = not plain and _looks_like_header(layout.head, chosen)
     has_header = bool(layout.head) and (header or layout.kind == "records")
@@ -55,14 +57,16 @@ def choose_columns(
     text_name = text_name or _named(table, _TEXT_WORDS, besides=id_name)
     if id_column is None:
         id_name = _id_column(table, text_name)
+    if len(table.columns) == 1:
+        (only,) = table.columns
+        unsure = table.has_header and not text_column and column_key(only) != "text"
+        return id_name, only, [f"{quote(only)} was read as a header, not an item."] * unsure
     if text_name:
         return id_name, text_name, []
     others = [column for column in table.columns if column != id_name]
-    text_name = max(others or table.columns, key=lambda column: _letters(table, column))
+    text_name = max(others, key=lambda column: _letters(table, column))
     if id_name and not _letters(table, text_name):
         text_name = id_name
-    if len(table.columns) == 1:
-        return id_name, text_name, []
     return id_name, text_name, [f"No column is named “text”, so {quote(text_name)} was used."]
 
 
@@ -139,6 +143,15 @@ def _looks_like_header(head: list[Row], chosen: list[str]) -> bool:
     if len(keys) == 1 or any(map(_has_digit, first)):
         return False
     return any(all(map(_has_digit, column)) for column in zip(*below, strict=False))
+
+
+def _text_below_title(head: list[Row]) -> int | None:
+    """A lone `text` is a header, not an item, when a blank row sets it apart from a title."""
+    for at, (above, row, below) in enumerate(zip(head, head[1:], head[2:], strict=False), 1):
+        alone = [cell.casefold() for cell in row.cells if cell] == ["text"]
+        if alone and above.number + 1 < row.number == below.number - 1:
+            return at
+    return None
 
 
 def _has_digit(cell: str) -> bool:

@@ -12,6 +12,7 @@ from shortlist.errors import InvalidInputError, LimitError
 from shortlist.files.limits import MAX_CELLS, MAX_ROWS
 
 _HEAD_ROWS = 30
+_HEAD_ROWS_WITH_BLANKS = 1000
 
 
 class Row(NamedTuple):
@@ -39,16 +40,16 @@ class Layout:
         """The first rows, as far as they can be read: enough to find a header in."""
         rows: list[Row] = []
         with suppress(MalformedError):
-            rows.extend(islice(self.rows(), _HEAD_ROWS))
+            rows.extend(islice(self.rows(_HEAD_ROWS_WITH_BLANKS), _HEAD_ROWS))
         return rows
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, among_first: int | None = None) -> Iterator[Row]:
         """Every row that is not blank, with its cells trimmed."""
         rows_seen = cells_seen = 0
-        for number, cells in self.source():
+        for number, cells in islice(self.source(), among_first):
             cells_seen += len(cells) or 1
             if cells_seen > MAX_CELLS:
-                raise LimitError(f"The file has over {MAX_CELLS:,} cells. Remove unused columns.")
+                raise too_many_cells()
             cleaned = [_clean(cell) for cell in cells]
             if not any(cleaned):
                 continue
@@ -60,6 +61,10 @@ class Layout:
 
 def too_many_rows() -> LimitError:
     return LimitError(f"The file has over {MAX_ROWS:,} rows. Use a part of it.")
+
+
+def too_many_cells() -> LimitError:
+    return LimitError(f"The file has over {MAX_CELLS:,} cells. Remove unused columns.")
 
 
 def _clean(cell: str) -> str:

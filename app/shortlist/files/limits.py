@@ -2,6 +2,9 @@
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 1_000_000
+MAX_LINES = 3_000_000
+"""Blank ones included."""
+MAX_COLUMNS = 2_000
 MAX_CELLS = 10_000_000
 MAX_UNPACKED_BYTES = 100_000_000
 """Of a workbook, which is a zip archive."""

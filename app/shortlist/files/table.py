@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from shortlist.errors import InvalidInputError
+from shortlist.errors import InvalidInputError, LimitError
 from shortlist.files.formats import read_layouts
-from shortlist.files.layout import Layout, Row
+from shortlist.files.layout import Layout, Row, too_many_cells
+from shortlist.files.limits import MAX_CELLS, MAX_COLUMNS
 
 _LISTED = 10
 _LONGEST_COLUMN_NAME = 100
@@ -94,7 +95,7 @@ def headers(
     """Each layout and place in its head where the column keys of a row fit."""
     for layout in layouts:
         for at, row in enumerate(layout.head[:1] if layout.kind == "records" else layout.head):
-            if fits([column_key(cell) for cell in row.cells]):
+            if fits([column_key(cell) for cell in row.cells[:MAX_COLUMNS]]):
                 yield layout, at
 
 
@@ -109,6 +110,10 @@ def build_table(layout: Layout, header_at: int | None) -> Table:
         _refuse_overflow(rows, len(header))
     used = {i for row in rows for i, cell in enumerate(row.cells) if cell}
     kept = sorted(used | {i for i, name in enumerate(header) if name})
+    if len(kept) > MAX_COLUMNS:
+        raise LimitError(f"The file has over {MAX_COLUMNS:,} columns. Put each entry in a row.")
+    if len(kept) * len(rows) > MAX_CELLS:
+        raise too_many_cells()
     columns: dict[str, None] = {}
     for i in kept:
         name = (header[i] if i < len(header) else "") or f"Column {i + 1}"

@@ -1,14 +1,14 @@
 """Each item's chance of the top k, by empirical Bayes on a grid of levels.
 
 Real items are not normally spread: the best may be bunched, or far ahead of a dull mass. So the
-prior is learnt from all the items, as a normal curve that may bend (Efron's g-modelling, 2016).
+prior is learnt from all the items, as a bell curve that may bend (Efron's g-modelling, 2016).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq, minimize
-from scipy.special import expit, logit, ndtr, softmax
+from scipy.special import expit, huber, logit, ndtr, softmax
 
 from shortlist.ranking.evidence import Evidence
 from shortlist.ranking.history import Floats, Ints
@@ -16,10 +16,12 @@ from shortlist.ranking.history import Floats, Ints
 GRID_POINTS = 96
 BENDS = np.array([-1.0, 0.0, 1.0, 2.0, 3.0])
 """Where the prior's log density may change its curvature, in standard deviations."""
-BEND_SIZE = 0.4
+BEND_SIZE = 1.0
+STRAIGHT_TAIL = 1.5
+"""Every curve runs straight after this many deviations, which leaves room for outliers."""
 RESOLUTION = 16
 """Items whose evidence agrees to one part in this many are worked out together."""
-LEAST_SPREAD = 0.1
+LEAST_SPREAD = 0.05
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,8 @@ def _group(evidence: Evidence, level: Floats, error: Floats) -> tuple[Evidence, 
     error_step = np.exp(np.round(np.log(error) * RESOLUTION) / RESOLUTION)
     keys = weight_step + 1j * np.round(level / error_step * RESOLUTION)
     _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    means = (np.bincount(group, values) / counts for values in (evidence.mean, evidence.weight))
-    return type(evidence)(*means), group, counts.astype(np.float64)
+    mean, weight = (np.bincount(group, each) / counts for each in (evidence.mean, evidence.weight))
+    return replace(evidence, mean=mean, weight=weight), group, counts.astype(np.float64)
 
 
 def _moments(level: Floats, error: Floats) -> tuple[float, float]:
@@ -71,14 +73,15 @@ def _learn_prior(
     likelihood: Floats, sizes: Floats, levels: Floats, centre: float, spread: float
 ) -> Floats:
     standard = (levels - centre) / max(spread, LEAST_SPREAD)
-    bends = np.maximum((standard[:, None] - BENDS) * np.where(BENDS < 0, -1, 1), 0) ** 2
-    shapes = np.column_stack([standard, standard**2, bends])
+    beyond = np.maximum((standard[:, None] - BENDS) * np.where(BENDS < 0, -1, 1), 0)
+    bends = 2 * huber(STRAIGHT_TAIL, beyond)
+    shapes = np.column_stack([standard, 2 * huber(STRAIGHT_TAIL, standard), bends])
     stiffness = np.array([1.0, 1.0, *[BEND_SIZE**-2] * len(BENDS)])
-    normal = np.log(np.gradient(levels)) - standard**2 / 2
+    bell = np.log(np.gradient(levels)) - huber(STRAIGHT_TAIL, standard)
     n_items = sizes.sum()
 
     def prior_at(amounts: Floats) -> Floats:
-        log_prior = normal + shapes @ amounts
+        log_prior = bell + shapes @ amounts
         prior = np.exp(np.maximum(log_prior - log_prior.max(), -200))
         return np.asarray(prior / prior.sum())
 

@@ -24,20 +24,24 @@ FIRST_WEIGHT = 1.0
 
 def plan(n_items: int, settings: Settings) -> Plan:
     settings = resolve_settings(n_items, settings)
-    budget, rounds = settings.budget, settings.rounds
-    assert budget
-    assert rounds
-    first = round(budget * FIRST_WEIGHT / (FIRST_WEIGHT + rounds - 1))
-    first = budget if rounds == 1 else min(budget, max(first, (n_items + 1) // 2))
-    later = _later_rounds(n_items, settings.k, budget - first, rounds - 1)
+    assert settings.budget
+    assert settings.rounds
     return Plan(
         n_items=n_items,
         settings=settings,
         strategy="contenders",
         version=VERSION,
-        tasks=budget,
-        rounds=[PlannedRound(candidates=n_items, tasks=first), *later],
+        tasks=settings.budget,
+        rounds=split(n_items, settings.k, settings.budget, settings.rounds),
     )
+
+
+def split(n_items: int, k: int, budget: int, rounds: int) -> list[PlannedRound]:
+    """Share the budget between the rounds. The first shows every item at least once."""
+    first = round(budget * FIRST_WEIGHT / (FIRST_WEIGHT + rounds - 1))
+    first = budget if rounds == 1 else min(budget, max(first, (n_items + 1) // 2))
+    later = _later_rounds(n_items, k, budget - first, rounds - 1)
+    return [PlannedRound(candidates=n_items, tasks=first), *later]
 
 
 def extend(history: History, budget: int, rounds: int) -> Plan:

@@ -1,16 +1,23 @@
-"""What the answers say about each item, before any belief about how items are spread."""
+"""What the answers say about each item, before any belief about how items are spread.
 
-from dataclasses import dataclass
+An item's level is a number that rises with its score, on a scale that suits the answers.
+"""
+
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logsumexp, softmax
 
 from shortlist.ranking.borda import Borda, estimate_borda
 from shortlist.ranking.bradley_terry import fit_history
-from shortlist.ranking.history import Floats, History
+from shortlist.ranking.history import Floats, History, Ints
 
 FAINT = 1e-6
 """The weight of no evidence at all, kept above zero so that it can be divided by."""
+MOST_STEPS = 21
+"""Ratings with more distinct values than this are taken as continuous."""
+_TABLE_LEVELS = np.sinh(np.linspace(-5, 5, 401))
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class Evidence:
 
     mean: Floats
     weight: Floats
+    rating_weight: float = field(default=1.0, kw_only=True)
+    """The weight of one rating."""
 
     def log_likelihood(self, levels: Floats) -> Floats:
         """One row for each item, one column for each level."""
@@ -29,26 +38,55 @@ class Evidence:
         precision = self.weight + 0.25
         return self.mean * self.weight / precision, precision**-0.5
 
+    def signal(self, levels: Floats) -> Floats:
+        """Levels on a scale where one rating has an error of 1. Strengths stay as they are."""
+        return levels * math.sqrt(self.rating_weight)
+
 
 @dataclass(frozen=True)
-class BoundedEvidence(Evidence):
-    """Each `mean` is a share of the scale, worth `weight` coin tosses. Levels are log odds.
+class StepEvidence(Evidence):
+    """Each `mean` is that of `weight` ratings on a scale with a few steps.
 
-    This is a quasi-likelihood (Wedderburn, 1974): ratings vary less near the ends of a scale.
+    An item's level tilts the shares of the steps exponentially. Most ratings of a dull field are
+    the lowest step, and a normal error would mistake a few lucky high ones for merit.
     """
 
+    steps: Floats
+    log_shares: Floats
+
     def log_likelihood(self, levels: Floats) -> Floats:
-        return self.weight[:, None] * (self.mean[:, None] * levels - np.logaddexp(0, levels))
+        cumulant = logsumexp(self.log_shares + levels[:, None] * self.steps, axis=1)
+        return np.asarray(self.weight[:, None] * (self.mean[:, None] * levels - cumulant))
 
     def rough_levels(self) -> tuple[Floats, Floats]:
-        level = logit((self.mean * self.weight + 0.5) / (self.weight + 1))
-        return level, ((self.weight + 1) * expit(level) * expit(-level)) ** -0.5
+        level, variance = self.levels_and_variances()
+        return level, ((self.weight + 1) * variance) ** -0.5
+
+    def signal(self, levels: Floats) -> Floats:
+        rises = np.sqrt(self.rating_weight * self._table()[1]) * np.gradient(_TABLE_LEVELS)
+        return np.interp(levels, _TABLE_LEVELS, rises.cumsum() - rises / 2)
+
+    def levels_and_variances(self) -> tuple[Floats, Floats]:
+        """Each item's level and the variance of its ratings, had it one more average rating."""
+        means, variances = self._table()
+        mean = self.mean * self.weight / (self.weight + 1)
+        return np.interp(mean, means, _TABLE_LEVELS), np.interp(mean, means, variances) + FAINT
+
+    def _table(self) -> tuple[Floats, Floats]:
+        shares = softmax(self.log_shares + _TABLE_LEVELS[:, None] * self.steps, axis=1)
+        means = shares @ self.steps
+        return means, (shares * (self.steps - means[:, None]) ** 2).sum(axis=1)
 
 
 def evidence_of(history: History) -> Evidence:
-    if history.plan.settings.kind == "rate":
-        return _from_ratings(history)
-    return from_borda(estimate_borda(fit_history(history)))
+    settings = history.plan.settings
+    if settings.kind == "compare":
+        return from_borda(estimate_borda(fit_history(history)))
+    answers = [closed.answers for closed in history.rounds]
+    values = np.concatenate([np.empty(0), *(part.values for part in answers)])
+    items = np.concatenate([np.empty(0, np.int64), *(part.batch.left for part in answers)])
+    voted = ~np.isnan(values)
+    return from_ratings(history.plan.n_items, items[voted], values[voted])
 
 
 def from_borda(borda: Borda) -> Evidence:
@@ -59,23 +97,21 @@ def from_borda(borda: Borda) -> Evidence:
     return Evidence(mean, weight)
 
 
-def _from_ratings(history: History) -> Evidence:
-    settings, n_items = history.plan.settings, history.plan.n_items
-    answers = [closed.answers for closed in history.rounds]
-    values = np.concatenate([np.empty(0), *(part.values for part in answers)])
-    items = np.concatenate([np.empty(0, np.int64), *(part.batch.left for part in answers)])
-    voted = ~np.isnan(values)
-    items, values = items[voted], (values[voted] - settings.origin) / settings.width
+def from_ratings(n_items: int, items: Ints, ratings: Floats) -> Evidence:
+    if not len(ratings) or ratings.min() == ratings.max():
+        return Evidence(np.zeros(n_items), np.full(n_items, FAINT))
+    ratings = (ratings - ratings.mean()) / ratings.std()
     count = np.bincount(items, minlength=n_items)
-    mean = np.bincount(items, values, n_items) / np.maximum(count, 1)
-    scatter = np.bincount(items, (values - mean[items]) ** 2, n_items)
+    mean = np.bincount(items, ratings, n_items) / np.maximum(count, 1)
+    # One imagined repeat, as noisy as all ratings together, stands in until there are real ones.
+    scatter = float(((ratings - mean[items]) ** 2).sum()) + 1
     repeats = np.maximum(count - 1, 0)
-    # Both noise estimates start from one rating of the greatest variance allowed, a quarter.
-    if settings.scale is None:
-        noise = (scatter.sum() + 0.25) / (repeats.sum() + 1)
-        rated = mean[count > 0] if count.any() else mean
-        unit = np.sqrt(rated.var() + noise / max(count.mean(), 1))
-        standard = np.where(count > 0, (mean - rated.mean()) / unit, 0)
-        return Evidence(standard, count * unit**2 / noise + FAINT)
-    of_coins = repeats @ (mean * (1 - mean)) + (scatter / np.maximum(count, 1)).sum()
-    return BoundedEvidence(mean, count * (of_coins + 0.25) / (scatter.sum() + 0.25) + FAINT)
+    steps, uses = np.unique(ratings, return_counts=True)
+    if len(steps) > MOST_STEPS:
+        precision = float(repeats.sum() + 1) / scatter
+        return Evidence(mean, count * precision + FAINT, rating_weight=precision)
+    log_shares = np.log(uses / len(ratings))
+    variance = StepEvidence(mean, count + FAINT, steps, log_shares).levels_and_variances()[1]
+    # Workers who agree with each other make each rating worth more than the pooled shares say.
+    agreement = max(float(repeats @ variance + 1) / scatter, 1)
+    return StepEvidence(mean, count * agreement + FAINT, steps, log_shares, rating_weight=agreement)

@@ -55,7 +55,8 @@ def pairs_of(history: History) -> Pairs:
 
 
 def count_pairs(n_items: int, answers: Iterable[Answers]) -> Pairs:
-    keys, wins = [np.empty(0, dtype=np.int64)], [np.empty(0)]
+    keys: list[Ints] = [np.empty(0, dtype=np.int64)]
+    wins = [np.empty(0)]
     for part in answers:
         voted = ~np.isnan(part.values)
         left, right, values = part.batch.left[voted], part.batch.right[voted], part.values[voted]

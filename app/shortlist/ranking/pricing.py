@@ -1,0 +1,74 @@
+"""Tasks in time and money, and back."""
+
+import math
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from shortlist.errors import InvalidInputError
+from shortlist.ranking.settings import Real, Whole
+
+_ROUNDING = 1 + 1e-12
+"""So that the exact price of a number of tasks buys that many."""
+
+
+class Pricing(BaseModel):
+    """What work costs, and at most one other way to give a budget."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    seconds_per_task: Real = Field(
+        default=10, ge=0.001, le=86_400, description="How long a worker takes over one task."
+    )
+    hourly_pay: Real = Field(
+        default=12, ge=0, le=1e9, description="What a worker earns in an hour, in any currency."
+    )
+    platform_fee: Real = Field(
+        default=0, ge=0, le=10, description="What the platform adds to pay: 0.333 for a third."
+    )
+    money: Real | None = Field(
+        default=None, gt=0, le=1e15, description="The budget as the most to spend, with the fee."
+    )
+    people: Whole | None = Field(
+        default=None, ge=1, le=10**10, description="The budget as workers; give minutes too."
+    )
+    minutes: Real | None = Field(
+        default=None, gt=0, le=1e9, description="How long each of those people will work."
+    )
+    target_recall: Real | None = Field(
+        default=None,
+        gt=0,
+        lt=1,
+        description="The budget as the share of the true top k to find, for typical items.",
+    )
+
+    def hours(self, tasks: int) -> float:
+        return tasks * self.seconds_per_task / 3600
+
+    def cost(self, tasks: int) -> float:
+        return self.hours(tasks) * self.hourly_pay * (1 + self.platform_fee)
+
+    def budget_field(self) -> str | None:
+        """The field that gives a budget, if any does."""
+        if (self.people is None) != (self.minutes is None):
+            missing = "people" if self.people is None else "minutes"
+            raise InvalidInputError(
+                f"Give people and minutes together: add {missing}.", field=missing
+            )
+        ways = [way for way in ("money", "people", "target_recall") if getattr(self, way)]
+        if len(ways) > 1:
+            raise InvalidInputError(
+                f"{' and '.join(ways)} each set the budget. Give only one.", field=ways[-1]
+            )
+        return ways[0] if ways else None
+
+    def tasks_on_offer(self) -> int:
+        """What the money buys, or what the people can do in their minutes."""
+        if self.people and self.minutes:
+            return self.people * math.floor(self.minutes * 60 / self.seconds_per_task * _ROUNDING)
+        assert self.money
+        if self.cost(1) < 1e-15:
+            raise InvalidInputError(
+                "Unpaid work has no price. Give an hourly_pay, or people and minutes for money.",
+                field="hourly_pay",
+            )
+        return math.floor(self.money / self.cost(1) * _ROUNDING)

@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("pair", sa.BigInteger(), nullable=False),
         sa.Column("value", sa.Double()),
         sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("seconds", sa.Double()),
         sa.Column("answered_at", sa.Double(), nullable=False),
         sa.Column("withdrawn_at", sa.Double()),
         sa.CheckConstraint(

@@ -1,10 +1,12 @@
 import json
+from collections import defaultdict
 
 import pytest
 
 from shortlist.application import create_app
 from tests.service.actors import Caller, numbered_items, ok, refused
 
+PUBLIC = ["/healthz", "/v1/workers"]
 TWINS = [*numbered_items(3), {"id": "id-1", "text": "again"}]
 
 
@@ -82,11 +84,11 @@ def test_no_route_serves_a_caller_who_has_no_right_to_it(requester, new_requeste
     bodies = {"close-round": {"round": 1}, "extend": {"budget": 9}, "answers": {"answers": []}}
     walked = 0
     for template, operations in create_app(service).openapi()["paths"].items():
-        path = template.removeprefix("/v1").format(job_id=job.id, key_id="key", task="task")
+        path = template.removeprefix("/v1").format_map(defaultdict(lambda: "1", job_id=job.id))
         body = bodies.get(path.rsplit("/")[-1])
         for method, operation in operations.items():
             if "security" not in operation:
-                assert template in ("/healthz", "/v1/workers")
+                assert template in PUBLIC
                 continue
             for_workers = "Worker token" in operation["security"][0]
             refused(http.request(method, f"/v1{path}", json=body), 401)

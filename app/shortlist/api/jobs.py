@@ -98,6 +98,12 @@ def extend_job(service: TheService, requester: Requester, job_id: Id, body: Exte
     return extension.extend(service, requester, job_id, body)
 
 
+@router.post("/{job_id}/rehearse", status_code=201)
+def rehearse_job(service: TheService, requester: Requester, job_id: Id) -> Job:
+    """Make a copy that a simulated crowd answers, at no cost. The job itself is left alone."""
+    return creation.rehearse(service, requester, job_id)
+
+
 @router.get("/{job_id}/rounds")
 def list_rounds(
     service: TheService,

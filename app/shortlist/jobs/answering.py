@@ -22,7 +22,7 @@ def submit(service: Service, token: str, sent: Sequence[Answer]) -> Receipts:
         numbers = [shift.number_of(answer.task) for answer in sent]
         ledger = _Ledger(shift, [number for number in numbers if number is not None])
         results = [
-            Receipt(task=answer.task, status=ledger.enter(number, answer.attempt, value))
+            Receipt(task=answer.task, status=ledger.enter(number, answer, value))
             for answer, number, value in zip(sent, numbers, values, strict=True)
         ]
         ledger.write()
@@ -41,7 +41,7 @@ def _value(shift: Shift, answer: Answer, index: int) -> float | None:
         return InvalidInputError(detail, field=f"answers/{index}/{field}")
 
     if answer.choice == "skip":
-        if not rules.skips:
+        if not (rules.skips or answer.failed):
             raise refusal("choice", "This job allows no skips; give an answer.")
         return None
     if scale:
@@ -69,25 +69,32 @@ class _Ledger:
             self._given[row.task].append(row)
         self._new: list[AnswerRow] = []
 
-    def enter(self, number: int | None, attempt: int, value: float | None) -> str:
+    def enter(self, number: int | None, answer: Answer, value: float | None) -> str:
         if number is None or number not in self._tasks:
             return "unknown"
         task, given = self._tasks[number], self._given[number]
-        if attempt <= len(given):
-            before = given[attempt - 1]
+        attempt = answer.attempt
+        if attempt <= len(given) or (given and given[-1].status != AnswerStatus.UNDONE):
+            before = given[min(attempt, len(given)) - 1]
             if before.value != value:
                 return "conflict"
             # Not `duplicate`, which would tell a client that lost the first reply that it counts.
             return "late" if before.status == AnswerStatus.LATE else "duplicate"
-        if given and given[-1].status != AnswerStatus.UNDONE:
-            return self.enter(number, len(given), value)
         is_late = task.state != TaskState.OPEN or not self._shift.is_open(task.round)
         if number not in self._leased or attempt > len(given) + 1:
             return "late" if is_late else "unknown"
         on_time = AnswerStatus.SKIPPED if value is None else AnswerStatus.COUNTED
         worker, status = self._shift.worker, AnswerStatus.LATE if is_late else on_time
         row = AnswerRow(
-            worker.job_id, number, worker.id, attempt, task.pair, value, status, self._shift.now
+            worker.job_id,
+            number,
+            worker.id,
+            attempt,
+            task.pair,
+            value,
+            status,
+            answer.seconds,
+            self._shift.now,
         )
         given.append(row)
         self._new.append(row)

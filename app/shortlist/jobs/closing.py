@@ -20,6 +20,8 @@ from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import RoundRow
 from shortlist.store.states import JobStatus, RoundStatus, TaskState
 
+REHEARSAL_NOTE = "This was a rehearsal: a simulated crowd with invented tastes gave every answer."
+
 
 def close_if_finished(service: Service, job_id: int) -> bool:
     """Stop the job's round if no task is left that anyone would answer. Whether it stopped."""
@@ -70,6 +72,8 @@ def decide(service: Service, job: JobRow, current: RoundRow) -> None:
     if isinstance(following, Batch):
         outcome = opening.pack(history, following, current.task_numbers.stop)
     else:
+        if job.is_rehearsal:
+            following.notes.insert(0, REHEARSAL_NOTE)
         outcome = following.model_dump(mode="json")
     decision = step.decision.model_dump(mode="json")
     with service.database.write() as connection:

@@ -8,9 +8,11 @@ from sqlalchemy.exc import IntegrityError
 from shortlist.errors import InvalidInputError
 from shortlist.jobs import content, earlier, opening, planning, views
 from shortlist.jobs.identifiers import digest, new_id, new_join_code
+from shortlist.jobs.ownership import changing, reading
 from shortlist.jobs.service import Service
 from shortlist.ranking import engine
 from shortlist.ranking.history import Batch, History
+from shortlist.ranking.plan import Plan
 from shortlist.schemas.items import Item
 from shortlist.schemas.jobs import Job, JobRequest, WorkRules
 from shortlist.store import items, jobs, revisions
@@ -19,6 +21,7 @@ from shortlist.store.states import JobStatus
 
 # JavaScript reads larger whole numbers wrongly, and people copy a job's seed from its JSON.
 _SEED_BITS = 53
+_REHEARSAL_RULES = WorkRules(lease_seconds=10)
 
 
 def create_job(
@@ -37,9 +40,7 @@ def create_job(
             field="earlier",
         )
     history = History(plan, seed, earlier=earlier.as_answers(votes) if votes else None)
-    batch = engine.step(history).following
-    assert isinstance(batch, Batch), "a new job has a first round"
-    drawn = opening.pack(history, batch, first_task=1)
+    drawn = _first_round(history)
     try:
         with service.database.write() as connection:
             job = _store(service, connection, requester, request, history, idempotency_key)
@@ -51,6 +52,35 @@ def create_job(
         if existing := _replay(service, requester, request, idempotency_key):
             return existing
         raise
+    service.work_is_due.set()
+    return created
+
+
+def rehearse(service: Service, requester: int, job_id: str) -> Job:
+    """Copy a job as it was first planned, for a simulated crowd to answer."""
+    with reading(service, requester, job_id) as (connection, original):
+        plan = Plan.model_validate(revisions.get(connection, original.id, 1).plan)
+        votes = items.earlier(connection, original.id)
+    history = History(
+        plan, secrets.randbits(_SEED_BITS), earlier=earlier.as_answers(votes) if votes else None
+    )
+    drawn = _first_round(history)
+    with changing(service, requester, job_id) as (connection, original):
+        job = _add_job(
+            service,
+            connection,
+            history,
+            requester_id=requester,
+            title=original.title,
+            question=original.question,
+            instructions=original.instructions,
+            context=original.context,
+            is_rehearsal=True,
+            rules=_REHEARSAL_RULES.model_dump(mode="json"),
+        )
+        items.copy(connection, original.id, job.id)
+        opening.begin(service, connection, job, drawn)
+        created = views.show_job(service, connection, job)
     service.work_is_due.set()
     return created
 
@@ -87,6 +117,12 @@ def _fingerprint(request: JobRequest) -> str:
     return digest(request.model_dump_json(exclude_defaults=True))
 
 
+def _first_round(history: History) -> opening.Drawn:
+    batch = engine.step(history).following
+    assert isinstance(batch, Batch), "a new job has a first round"
+    return opening.pack(history, batch, first_task=1)
+
+
 def _store(
     service: Service,
     connection: Connection,
@@ -95,33 +131,46 @@ def _store(
     history: History,
     idempotency_key: str | None,
 ) -> JobRow:
-    now = service.clock()
-    job = jobs.add(
+    rules = _REHEARSAL_RULES if request.rehearsal else request
+    job = _add_job(
+        service,
         connection,
-        public_id=new_id("job"),
+        history,
         requester_id=requester,
         title=request.title,
         question=request.question,
         instructions=request.instructions,
-        status=JobStatus.RUNNING,
-        is_rehearsal=False,
-        n_items=len(request.items),
-        scale=history.plan.settings.scale,
-        rules=request.model_dump(mode="json", include=set(WorkRules.model_fields)),
-        seed=history.seed,
-        join_code=new_join_code(),
-        task_key=secrets.randbits(63),
-        revision=1,
-        round=1,
+        is_rehearsal=request.rehearsal,
+        rules=rules.model_dump(mode="json", include=set(WorkRules.model_fields)),
         idempotency_key=idempotency_key,
         request_hash=idempotency_key and _fingerprint(request),
-        created_at=now,
     )
     if request.context:
         [context] = content.keep(connection, job, [request.context], "context")
         job = jobs.change(connection, job.id, context=context)
     contents = content.keep(connection, job, request.items, "items/{}")
     items.add(connection, job.id, zip((item.id for item in request.items), contents, strict=True))
+    return job
+
+
+def _add_job(
+    service: Service, connection: Connection, history: History, **columns: object
+) -> JobRow:
+    now = service.clock()
+    job = jobs.add(
+        connection,
+        public_id=new_id("job"),
+        status=JobStatus.RUNNING,
+        n_items=history.plan.n_items,
+        scale=history.plan.settings.scale,
+        seed=history.seed,
+        join_code=new_join_code(),
+        task_key=secrets.randbits(63),
+        revision=1,
+        round=1,
+        created_at=now,
+        **columns,
+    )
     first = revisions.RevisionRow("created", history.plan.model_dump(mode="json"), None)
     revisions.add(connection, job.id, 1, first, now)
     return job

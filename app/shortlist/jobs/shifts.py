@@ -13,6 +13,7 @@ from shortlist.jobs.service import Service, moment
 from shortlist.schemas.jobs import WorkRules
 from shortlist.schemas.work import Briefing, JoinRequest, NewWorker, Task
 from shortlist.store import jobs, tasks, workers
+from shortlist.store.jobs import JobRow
 from shortlist.store.states import RoundStatus
 from shortlist.store.workers import OnDuty
 
@@ -71,7 +72,6 @@ def shift_of(service: Service, token: str) -> Iterator[Shift]:
 
 
 def join(service: Service, request: JoinRequest) -> NewWorker:
-    worker = NewWorker(id=new_id("w"), token=new_secret("slw"))
     with service.database.write() as connection:
         job = jobs.with_join_code(connection, request.join_code.strip().upper())
         if job is None:
@@ -79,14 +79,15 @@ def join(service: Service, request: JoinRequest) -> NewWorker:
                 "No job has this join code; ask the requester for the current one.",
                 field="join_code",
             )
-        workers.add(
-            connection,
-            job.id,
-            service.clock(),
-            public_id=worker.id,
-            token_hash=digest(worker.token),
-            name=request.name,
-        )
+        return enrol(connection, job, service.clock(), "w", name=request.name)
+
+
+def enrol(
+    connection: Connection, job: JobRow, now: float, kind: str, **columns: object
+) -> NewWorker:
+    worker = NewWorker(id=new_id(kind), token=new_secret("slw"))
+    token_hash = digest(worker.token)
+    workers.add(connection, job.id, now, public_id=worker.id, token_hash=token_hash, **columns)
     return worker
 
 

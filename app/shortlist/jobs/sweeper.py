@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from shortlist.errors import UnavailableError
-from shortlist.jobs import closing, opening
+from shortlist.jobs import closing, opening, rehearsal
 from shortlist.jobs.service import Service
 from shortlist.store import jobs, rounds
 from shortlist.store.database import give_way, lock_job
@@ -86,6 +86,8 @@ def _tend(service: Service, job_id: int) -> bool:
         case RoundStatus.OPENING:
             return opening.carry_on(service, job, current)
         case RoundStatus.OPEN:
+            if job.is_rehearsal:
+                rehearsal.play_some(service, job, current)
             return closing.close_if_finished(service, job_id)
         case RoundStatus.CLOSING:
             closing.decide(service, job, current)

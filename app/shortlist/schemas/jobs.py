@@ -90,6 +90,9 @@ class JobRequest(RequestedSettings, WorkRules):
     items: list[Item] = Field(min_length=2, max_length=MAX_ITEMS)
     earlier: list[Comparison] = Field(default=[], max_length=MAX_EARLIER)
     seed: Seed | None = None
+    rehearsal: StrictBool = Field(
+        default=False, description="Have a simulated crowd answer, at no cost. Nobody can join."
+    )
 
 
 class ExtendRequest(Request):

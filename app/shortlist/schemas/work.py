@@ -77,6 +77,13 @@ class Answer(Request):
     choice: Choice | None = None
     rating: float | None = Field(default=None, strict=True)
     attempt: StrictInt = Field(default=1, ge=1, le=10**6)
+    seconds: float | None = Field(
+        default=None, ge=0, le=10**7, strict=True, description="Time spent on the task."
+    )
+    failed: StrictBool = Field(
+        default=False,
+        description="With `skip`: the task could not be shown. Taken even where skips are off.",
+    )
 
     @model_validator(mode="after")
     def _has_one_verdict(self) -> Self:

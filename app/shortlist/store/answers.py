@@ -19,6 +19,7 @@ class AnswerRow(NamedTuple):
     pair: int
     value: float | None
     status: str
+    seconds: float | None
     answered_at: float
 
 
@@ -78,8 +79,10 @@ def undo(connection: Connection, answer: AnswerRow, now: float) -> None:
     )
 
 
-def count(connection: Connection, job_id: int, span: range) -> int:
+def count(connection: Connection, job_id: int, span: range, since: float = 0) -> int:
     statement = select(func.count()).where(_COUNTED)
+    if since:
+        statement = statement.where(answers.c.answered_at >= since)
     return int(connection.execute(statement, _scope(job_id, span)).scalar_one())
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, insert, literal, select
 
 from shortlist.store.database import bulk_insert
 from shortlist.store.tables.jobs import earlier_comparisons, items
@@ -19,6 +19,14 @@ def add(
         for position, (public_id, content) in enumerate(entries)
     )
     bulk_insert(connection, items, ("job_id", "position", "public_id", "content"), rows)
+
+
+def copy(connection: Connection, from_job: int, to_job: int) -> None:
+    """Give one job the items and earlier comparisons of another."""
+    for table in (items, earlier_comparisons):
+        copied = [literal(to_job) if column.name == "job_id" else column for column in table.c]
+        rows = select(*copied).where(table.c.job_id == from_job)
+        connection.execute(insert(table).from_select(table.c.keys(), rows))
 
 
 def ids(connection: Connection, job_id: int) -> Sequence[str]:

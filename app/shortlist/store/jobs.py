@@ -60,7 +60,8 @@ def owned(connection: Connection, requester: int, public_id: str) -> JobRow | No
 
 
 def with_join_code(connection: Connection, join_code: str) -> JobRow | None:
-    return _find(connection, jobs.c.join_code == join_code)
+    """Never a rehearsal: its simulated answers must not mix with real ones."""
+    return _find(connection, jobs.c.join_code == join_code, ~jobs.c.is_rehearsal)
 
 
 def with_idempotency_key(connection: Connection, requester: int, key: str) -> JobRow | None:

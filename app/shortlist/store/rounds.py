@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
-from shortlist.store.states import RoundStatus, TaskState
+from shortlist.store.states import JobStatus, RoundStatus, TaskState
 from shortlist.store.tables.base import inline
 from shortlist.store.tables.jobs import batch_chunks, jobs, rounds
 from shortlist.store.tables.work import tasks
@@ -44,6 +44,7 @@ _DUE = (
         rounds.c.status != inline(RoundStatus.CLOSED),
         jobs.c.deleted_at.is_(None),
         (rounds.c.status != inline(RoundStatus.OPEN))
+        | (jobs.c.is_rehearsal & (jobs.c.status == JobStatus.RUNNING))
         # A scalar subquery, since PostgreSQL may answer NOT EXISTS by hashing every open task.
         | select(tasks.c.number)
         .where(
@@ -91,7 +92,7 @@ def move(connection: Connection, current: RoundRow, to: RoundStatus, **columns: 
 
 
 def due(connection: Connection) -> Sequence[int]:
-    """Jobs whose round is opening or closing, or has no tasks left but skipped ones."""
+    """Rehearsals, and jobs whose round is opening, closing, or down to skipped tasks."""
     return connection.scalars(_DUE).all()
 
 

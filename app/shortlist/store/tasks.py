@@ -217,6 +217,12 @@ def release(connection: Connection, job_id: int, numbers: Sequence[int]) -> None
     change(connection, job_id, numbers, state=TaskState.OPEN, available_at=0, holder_id=None)
 
 
+def sides(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, tuple[int, int]]:
+    statement = select(tasks.c["number", "left_item", "right_item"]).where(_NUMBERED)
+    rows = connection.execute(statement, {"job": job_id, "numbers": numbers})
+    return {number: (left, right) for number, left, right in rows}
+
+
 def display(
     connection: Connection, job_id: int, numbers: list[int], worker: int
 ) -> dict[int, Display]:

@@ -34,6 +34,15 @@ class Presence(NamedTuple):
     """The round, if any, in which the worker found only tasks that they may not have."""
 
 
+class WorkerRow(NamedTuple):
+    id: int
+    public_id: str
+    name: str | None
+    joined_at: float
+    seen_at: float
+    answered: int
+
+
 _ON_DUTY = (
     select(
         workers.c["id", "public_id", "answered", "look_after", "job_id"],
@@ -69,6 +78,14 @@ def lock(connection: Connection, token_hash: str) -> OnDuty | None:
 
 def change(connection: Connection, worker_id: int, **columns: object) -> None:
     connection.execute(_CHANGE, {"worker": worker_id, **columns})
+
+
+def of_job(connection: Connection, job_id: int, after: int, limit: int) -> Sequence[WorkerRow]:
+    statement = select(workers.c[WorkerRow._fields]).where(
+        workers.c.job_id == job_id, workers.c.id > after
+    )
+    rows = connection.execute(statement.order_by(workers.c.id).limit(limit))
+    return [WorkerRow(*row) for row in rows]
 
 
 def seen_since(connection: Connection, job_id: int, since: float) -> Sequence[Presence]:

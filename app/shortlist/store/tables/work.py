@@ -94,6 +94,7 @@ answers = Table(
     # As the strategies take it: 1 for left, 0.5 for a tie, 0 for right, or a rating. Null: a skip.
     Column("value", Double),
     Column("status", Text, nullable=False),
+    Column("seconds", Double),
     Column("answered_at", Double, nullable=False),
     Column("withdrawn_at", Double),
     # Pair first, so that no planner walks a worker's whole past to look up one task.

@@ -1,0 +1,48 @@
+"""How a running job stands."""
+
+from shortlist.jobs.history import load_history
+from shortlist.jobs.ownership import reading
+from shortlist.jobs.presence import active_workers
+from shortlist.jobs.results import with_ids
+from shortlist.jobs.service import Service
+from shortlist.ranking import engine
+from shortlist.ranking.plan import Plan
+from shortlist.ranking.result import Result
+from shortlist.schemas.progress import Progress
+from shortlist.store import answers, items, revisions, rounds
+from shortlist.store.states import JobStatus
+
+PACE_SECONDS = 300.0
+"""The pace is measured over this long, or since the round opened if that is shorter."""
+
+
+def get_progress(service: Service, requester: int, job_id: str) -> Progress:
+    now = service.clock()
+    with reading(service, requester, job_id) as (connection, job):
+        plan = Plan.model_validate(revisions.get(connection, job.id, job.revision).plan)
+        *closed, current = rounds.of_job(connection, job.id)
+        answered = answers.count(connection, job.id, current.task_numbers)
+        since = max(now - PACE_SECONDS, current.opened_at or now)
+        recent = answers.count(connection, job.id, current.task_numbers, since)
+        active = len(active_workers(connection, job, now))
+    to_come = current.tasks - answered + sum(later.tasks for later in plan.rounds[job.round :])
+    pace = recent / (now - since) if job.status == JobStatus.RUNNING and now > since else 0.0
+    return Progress(
+        answered=answered + sum(row.answered or 0 for row in closed),
+        remaining=0 if job.is_finished else to_come,
+        active_workers=0 if job.is_finished else active,
+        answers_per_minute=60 * pace,
+        seconds_left=to_come / pace if pace else None,
+    )
+
+
+def get_standings(service: Service, requester: int, job_id: str, limit: int) -> Result[str]:
+    """The leading `limit` items so far, counting the answers of the open round."""
+    with reading(service, requester, job_id) as (connection, job):
+        ids = items.ids(connection, job.id)
+        stored = revisions.result(connection, job.id, job.revision)
+    result = Result[int](**stored) if stored else engine.standings(load_history(service, job))
+    leading = {standing.id for standing in result.ranking[:limit]}
+    result.ranking = result.ranking[:limit]
+    result.too_close_to_call = [item for item in result.too_close_to_call if item in leading]
+    return Result[str].model_validate(with_ids(result, ids))

@@ -1,0 +1,23 @@
+"""What a requester sees of a job while it runs."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+
+class Progress(BaseModel):
+    answered: int
+    remaining: int
+    """Tasks still to be answered; at most, where the plan is a ceiling."""
+    active_workers: int
+    answers_per_minute: float
+    seconds_left: float | None
+    """At the present pace; null while nobody is answering."""
+
+
+class Worker(BaseModel):
+    id: str
+    name: str | None
+    joined_at: datetime
+    seen_at: datetime
+    answered: int

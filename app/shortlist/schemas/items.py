@@ -1,23 +1,100 @@
 """The things being ranked."""
 
-from typing import Annotated
+import mimetypes
+from typing import Annotated, Literal, Self, cast, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, HttpUrl, ValidationInfo, field_validator, model_validator
 
-from shortlist.schemas.base import Name, NotBlank, Prose, Request
+from shortlist.schemas.base import Name, Prose, Request
+
+MediaKind = Literal["image", "audio", "video", "pdf"]
+
+# Python's own table, so that every machine agrees. It lacks some of the web's newer types.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".webp": "image/webp",
+    ".flac": "audio/flac",
+    ".m4a": "audio/mp4",
+    ".oga": "audio/ogg",
+    ".ogg": "audio/ogg",
+    ".m4v": "video/mp4",
+}
+
+
+def kind_of(media_type: str) -> MediaKind | None:
+    family = "pdf" if media_type == "application/pdf" else media_type.partition("/")[0]
+    return cast(MediaKind, family) if family in get_args(MediaKind) else None
 
 
 class Content(Request):
-    """Something to show to workers."""
+    """Something to show to workers: text, one file, or both."""
 
-    text: Annotated[Prose, NotBlank]
+    text: Prose = ""
+    format: Literal["plain", "markdown"] = Field(default="plain", description="That of `text`.")
+    upload: Name | None = Field(default=None, description="An id from `POST /v1/uploads`.")
+    url: HttpUrl | None = Field(default=None, description="Fetched by workers' browsers.")
+    kind: MediaKind | None = Field(
+        default=None, description="What `url` leads to. Needed unless its suffix tells."
+    )
+
+    @field_validator("kind")
+    @classmethod
+    def _needs_url(cls, kind: MediaKind | None, info: ValidationInfo) -> MediaKind | None:
+        if kind and info.data.get("url", "refused already") is None:
+            raise ValueError("is only for a `url`; leave it out")
+        return kind
+
+    @model_validator(mode="after")
+    def _shows_something(self) -> Self:
+        if self.upload and self.url:
+            raise ValueError("has both an `upload` and a `url`; keep one")
+        if not (self.upload or self.url or self.text.strip()):
+            raise ValueError("is blank; give it `text`, an `upload` or a `url`")
+        if self.url and not self.url_kind:
+            raise ValueError("has a `url` of unknown type; add `kind`: image, audio, video or pdf")
+        return self
+
+    @property
+    def url_kind(self) -> MediaKind | None:
+        if self.kind or not self.url:
+            return self.kind
+        suffix = (self.url.path or "").rpartition(".")[2].lower()
+        return kind_of(_TYPES.get(f".{suffix}", ""))
 
 
 class Item(Content):
     id: Name
 
 
+def _is_absent(value: object) -> bool:
+    return value is None
+
+
+class Media(BaseModel):
+    kind: MediaKind
+    url: str
+    """A path on this service. It needs no key, and reveals no name."""
+
+
 class ShownItem(BaseModel):
     """An item as a worker sees it, with nothing that identifies it."""
 
     text: str
+    """Empty for a file with no text. For Markdown, the source."""
+    html: str | None = Field(default=None, exclude_if=_is_absent)
+    """Markdown, rendered and safe to put in a page."""
+    media: Media | None = Field(default=None, exclude_if=_is_absent)
+
+
+class ListedItem(ShownItem):
+    """An item as its requester sees it."""
+
+    id: str
+
+
+class Upload(Media):
+    id: str
+    """Give it as an item's `upload`."""
+    type: str
+    """The media type of the stored file."""
+    size: int
+    """In bytes, as stored."""

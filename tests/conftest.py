@@ -16,6 +16,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--require-postgres", action="store_true", help="fail instead of skipping PostgreSQL"
     )
+    parser.addoption(
+        "--require-browser", action="store_true", help="fail instead of skipping browser tests"
+    )
 
 
 def pytest_configure(config):

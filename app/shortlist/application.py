@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from shortlist import api
+from shortlist import api, web
 from shortlist.api import problems
 from shortlist.api.body_limit import BodyLimit
 from shortlist.jobs.service import Service
@@ -37,6 +37,7 @@ def create_app(service: Service, *, sweep: bool = True) -> FastAPI:
     app.add_middleware(BodyLimit, max_bytes=service.config.max_body_bytes)
     problems.install(app)
     app.include_router(api.router)
+    web.install(app)
 
     @app.get("/healthz", tags=["Operations"], responses={"default": {"model": Problem}})
     async def check_health() -> dict[str, str]:

@@ -1,7 +1,16 @@
 """The operator's settings, read from `SHORTLIST_*` environment variables."""
 
-from pydantic import Field, SecretStr
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def _origin(url: str) -> str:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?/?", url):
+        raise ValueError("must be a scheme and a host with no path, like https://vote.example.org")
+    return url.removesuffix("/").lower()
 
 
 class Config(BaseSettings):
@@ -12,6 +21,9 @@ class Config(BaseSettings):
     )
     api_key: SecretStr | None = Field(
         default=None, description="The first requester's key. If unset, one is made and shown once."
+    )
+    public_url: Annotated[str, AfterValidator(_origin)] | None = Field(
+        default=None, description="Where others reach this server; the start of every link."
     )
     max_tasks: int = Field(default=5_000_000, ge=1, description="The most tasks in one job.")
     max_body_bytes: int = Field(default=64 * 2**20, ge=1, description="The largest request body.")

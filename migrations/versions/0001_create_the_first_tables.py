@@ -72,10 +72,23 @@ def upgrade() -> None:
         "requesters",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("sign_in_name", sa.Text()),
+        sa.Column("password_hash", sa.Text()),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_requesters"),
         sa.UniqueConstraint("name", name="uq_requesters_name"),
+        sa.UniqueConstraint("sign_in_name", name="uq_requesters_sign_in_name"),
     )
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("name_hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempts"),
+    )
+    op.create_index("ix_sign_in_attempts_expires_at", "sign_in_attempts", ["expires_at"])
+    op.create_index("ix_sign_in_attempts_name_hash", "sign_in_attempts", ["name_hash"])
+
     op.create_table(
         "tasks",
         sa.Column("job_id", sa.Integer(), nullable=False),
@@ -111,6 +124,26 @@ def upgrade() -> None:
         postgresql_where=sa.text("state = 'open'"),
     )
 
+    op.create_table(
+        "account_links",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("public_id", sa.Text(), nullable=False),
+        sa.Column("requester_id", sa.Integer()),
+        sa.Column("invited_by", sa.Integer()),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.CheckConstraint(
+            "(requester_id IS NULL) <> (invited_by IS NULL)", name=op.f("ck_account_links_purpose")
+        ),
+        sa.ForeignKeyConstraint(
+            ["invited_by"], ["requesters.id"], name="fk_account_links_invited_by"
+        ),
+        sa.ForeignKeyConstraint(
+            ["requester_id"], ["requesters.id"], name="fk_account_links_requester_id"
+        ),
+        sa.PrimaryKeyConstraint("token_hash", name="pk_account_links"),
+        sa.UniqueConstraint("public_id", name="uq_account_links_public_id"),
+    )
     op.create_table(
         "api_keys",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -177,6 +210,19 @@ def upgrade() -> None:
         postgresql_where=sa.text("deleted_at IS NOT NULL"),
     )
     op.create_index("ix_jobs_requester_id_id", "jobs", ["requester_id", "id"])
+
+    op.create_table(
+        "sessions",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("requester_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["requester_id"], ["requesters.id"], name="fk_sessions_requester_id"
+        ),
+        sa.PrimaryKeyConstraint("token_hash", name="pk_sessions"),
+    )
+    op.create_index("ix_sessions_expires_at", "sessions", ["expires_at"])
+    op.create_index("ix_sessions_requester_id", "sessions", ["requester_id"])
 
     op.create_table(
         "batch_chunks",
@@ -253,6 +299,15 @@ def upgrade() -> None:
         postgresql_where=sa.text("status <> 'closed'"),
     )
 
+    op.create_table(
+        "shares",
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_shares_job_id"),
+        sa.PrimaryKeyConstraint("job_id", name="pk_shares"),
+        sa.UniqueConstraint("code", name="uq_shares_code"),
+    )
     op.create_table(
         "workers",
         sa.Column("id", sa.Integer(), nullable=False),

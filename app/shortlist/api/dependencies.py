@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from shortlist.api import cookies
 from shortlist.errors import UnauthorizedError
-from shortlist.jobs import keys, paging
+from shortlist.jobs import keys, paging, sessions
 from shortlist.jobs.service import Service
 from shortlist.schemas.base import NoNul
 
@@ -22,12 +23,21 @@ TheService = Annotated[Service, Depends(_service)]
 
 
 def _requester(
+    request: Request,
     service: TheService,
     sent: Annotated[Credentials, Depends(HTTPBearer(scheme_name="API key", auto_error=False))],
 ) -> int:
-    if sent is None:
+    """Programs send a key. The pages send their session cookie, and a CSRF token with changes."""
+    if sent is not None:
+        return keys.authenticate(service, sent.credentials)
+    secret = cookies.session_secret(request)
+    if not secret:
         raise UnauthorizedError("Send your API key as `Authorization: Bearer <key>`.")
-    return keys.authenticate(service, sent.credentials)
+    account = sessions.account_of(service, secret)
+    if account is None:
+        raise UnauthorizedError("You are signed out. Sign in again, then retry.")
+    cookies.check_csrf(request, request.headers.get(cookies.CSRF_HEADER, ""))
+    return account.id
 
 
 async def _worker_token(

@@ -1,6 +1,7 @@
 """Requesters, and how they prove who they are."""
 
 from sqlalchemy import (
+    CheckConstraint,
     Column,
     Double,
     ForeignKey,
@@ -9,13 +10,16 @@ from sqlalchemy import (
     Text,
 )
 
-from shortlist.store.tables.base import metadata
+from shortlist.store.tables.base import RowId, metadata
 
 requesters = Table(
     "requesters",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
+    # Both are null for a requester who has only keys.
+    Column("sign_in_name", Text, unique=True),
+    Column("password_hash", Text),
     Column("created_at", Double, nullable=False),
 )
 
@@ -29,4 +33,34 @@ api_keys = Table(
     Column("key_hash", Text, nullable=False, unique=True),
     Column("created_at", Double, nullable=False),
     Column("revoked_at", Double),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("requester_id", ForeignKey("requesters.id"), nullable=False, index=True),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+# A link either sets the password of a requester, or invites a new one. Using it deletes it.
+account_links = Table(
+    "account_links",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("public_id", Text, nullable=False, unique=True),
+    Column("requester_id", ForeignKey("requesters.id")),
+    Column("invited_by", ForeignKey("requesters.id")),
+    Column("note", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    CheckConstraint("(requester_id IS NULL) <> (invited_by IS NULL)", name="purpose"),
+)
+
+# Counted by name, since no network addresses are stored.
+sign_in_attempts = Table(
+    "sign_in_attempts",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("name_hash", Text, nullable=False, index=True),
+    Column("expires_at", Double, nullable=False, index=True),
 )

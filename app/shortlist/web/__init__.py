@@ -1,0 +1,20 @@
+"""The pages. Like the JSON routes, each is a few lines over an operation in `shortlist.jobs`."""
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from shortlist.web import error_pages, home
+from shortlist.web.headers import SecurityHeaders
+
+_PAGES = [
+    home.router,
+]
+
+
+def install(app: FastAPI) -> None:
+    """Call after the API's error handlers are in place: the pages' handlers wrap them."""
+    app.add_middleware(SecurityHeaders)
+    error_pages.install(app)
+    for router in _PAGES:
+        app.include_router(router, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[(__name__, "static")]))

@@ -1,0 +1,75 @@
+"""Templates, and the filters that put numbers and times into words."""
+
+from datetime import datetime
+from functools import partial
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from shortlist.api.cookies import CSRF_FIELD, csrf_token
+
+
+def number(value: float, decimals: int = 0) -> str:
+    return f"{value:z,.{decimals}f}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Never rounds to all or nothing, which would claim a certainty that is not there."""
+    step = 10.0**-decimals
+    if 0 < 100 * share < step:
+        return f"<{step:g}%"
+    if 100 - step < 100 * share < 100:
+        return f">{100 - step:g}%"
+    return f"{100 * share:.{decimals}f}%"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    if round(seconds) < 60:
+        return f"{round(seconds)} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours >= 48:
+        return counted(round(hours / 24), "day")
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
+
+
+def when(moment: datetime) -> Markup:
+    """In UTC, until page.js rewrites it in the reader's own time zone."""
+    return Markup('<time datetime="{}">{}</time>').format(
+        moment.isoformat(timespec="seconds"), f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+    )
+
+
+templates = Environment(
+    loader=PackageLoader("shortlist.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters.update(
+    number=number, percent=percent, counted=counted, duration=duration, when=when
+)
+
+
+def render(
+    request: Request, template: str, /, *, status_code: int = 200, **context: object
+) -> HTMLResponse:
+    shared = {
+        "request": request,
+        "account": getattr(request.state, "account", None),
+        "csrf_token": partial(csrf_token, request),
+        "csrf_field": partial(_csrf_field, request),
+    }
+    html = templates.get_template(template).render(shared | context)
+    return HTMLResponse(html, status_code, {"Cache-Control": "no-store"})
+
+
+def _csrf_field(request: Request) -> Markup:
+    field = Markup('<input type="hidden" name="{}" value="{}">')
+    return field.format(CSRF_FIELD, csrf_token(request))

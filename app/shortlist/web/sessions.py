@@ -1,0 +1,53 @@
+"""Who is signed in, and forms that only our own pages can send."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+
+from shortlist.api import cookies
+from shortlist.api.dependencies import TheService
+from shortlist.errors import UnauthorizedError
+from shortlist.jobs import sessions
+from shortlist.web.links import base_url
+
+
+class SignedOutError(UnauthorizedError):
+    """Answered with the sign-in page."""
+
+
+async def check_form(request: Request) -> None:
+    if request.method not in cookies.SAFE_METHODS:
+        sent = request.headers.get(cookies.CSRF_HEADER)
+        cookies.check_csrf(request, sent or str((await request.form()).get(cookies.CSRF_FIELD)))
+
+
+def _account(request: Request, service: TheService) -> sessions.Account:
+    account = sessions.account_of(service, cookies.session_secret(request))
+    if account is None:
+        raise SignedOutError("Sign in to see this page.")
+    request.state.account = account
+    return account
+
+
+TheAccount = Annotated[sessions.Account, Depends(_account)]
+
+
+async def _signed_in(request: Request, account: TheAccount) -> int:
+    await check_form(request)
+    return account.id
+
+
+SignedIn = Annotated[int, Depends(_signed_in)]
+
+
+def set_cookie(request: Request, response: Response, secret: str) -> None:
+    # Behind a proxy that ends TLS, only the public URL may know that the browser is on https.
+    is_https = request.url.scheme == "https" or base_url(request) == f"https://{request.url.netloc}"
+    response.set_cookie(
+        cookies.SESSION_COOKIE,
+        secret,
+        max_age=sessions.SESSION_SECONDS,
+        httponly=True,
+        samesite="lax",
+        secure=is_https,
+    )

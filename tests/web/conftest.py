@@ -1,0 +1,128 @@
+"""One server and one Chromium for all page tests; a new requester and browser context for each."""
+
+import os
+import shutil
+import uuid
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from playwright.sync_api import sync_playwright
+
+from shortlist.api.cookies import CSRF_HEADER, SESSION_COOKIE, csrf_token_for
+from shortlist.application import create_app
+from shortlist.config import Config
+from shortlist.jobs import keys, sessions
+from shortlist.jobs.service import open_service
+from shortlist.server import serving
+from tests.service.actors import Requester
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+class Console:
+    """Errors that pages logged or threw. Chromium logs each breach of the CSP as one."""
+
+    def __init__(self):
+        self.errors = []
+        self.allowed = []
+
+    def allow(self, *fragments):
+        self.allowed += fragments
+
+    def watch(self, context):
+        context.on("console", self._log)
+        context.on("weberror", lambda thrown: self.errors.append(str(thrown.error)))
+
+    def unexpected(self):
+        return [error for error in self.errors if not any(part in error for part in self.allowed)]
+
+    def _log(self, message):
+        if message.type == "error":
+            self.errors.append(f"{message.text} ({message.location['url']})")
+
+
+@pytest.fixture(scope="session")
+def web_server(tmp_path_factory):
+    config = Config(database_url=f"sqlite:///{tmp_path_factory.mktemp('web') / 'test.db'}")
+    with (
+        open_service(config) as service,
+        serving(create_app(service)) as url,
+        httpx.Client(base_url=url, timeout=60, trust_env=False) as http,
+    ):
+        yield SimpleNamespace(url=url, service=service, http=http)
+
+
+@pytest.fixture
+def site(web_server):
+    """The server, with a requester who has a key and a session but no jobs yet."""
+    service = web_server.service
+    requester_id = keys.requester_named(service, uuid.uuid4().hex)
+    with service.database.write() as connection:
+        session = sessions.start(service, connection, requester_id)
+    requester = Requester(web_server.http, keys.create_key(service, requester_id, "test").key)
+    return SimpleNamespace(
+        **vars(web_server), requester=requester, requester_id=requester_id, session=session
+    )
+
+
+@pytest.fixture
+def signed_in(site):
+    """Plain HTTP, as the requester's browser would send it."""
+    with httpx.Client(
+        base_url=site.url,
+        cookies={SESSION_COOKIE: site.session},
+        headers={CSRF_HEADER: csrf_token_for(site.session)},
+        timeout=60,
+        trust_env=False,
+    ) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def browser(pytestconfig):
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        required = pytestconfig.getoption("--require-browser") or os.environ.get("CI") == "true"
+        (pytest.fail if required else pytest.skip)("browser tests need `chromium` on the PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def console():
+    watched = Console()
+    yield watched
+    assert watched.unexpected() == []
+
+
+@pytest.fixture
+def new_page(browser, site, console):
+    """Opens a page that shares no cookies or storage with any other."""
+    with ExitStack() as contexts:
+
+        def open_page(**options):
+            context = contexts.enter_context(browser.new_context(base_url=site.url, **options))
+            console.watch(context)
+            return context.new_page()
+
+        yield open_page
+
+
+@pytest.fixture
+def page(new_page, site):
+    """Signed in as the site's requester."""
+    opened = new_page()
+    opened.context.add_cookies([{"name": SESSION_COOKIE, "value": site.session, "url": site.url}])
+    return opened

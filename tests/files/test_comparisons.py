@@ -15,6 +15,11 @@ def test_a_log_of_votes_keeps_its_ties_and_workers():
     assert parsed.items == ["NA", "007", "b"]
 
 
+def test_names_that_an_export_guarded_against_formulas_come_back_as_they_were():
+    parsed = parse_comparisons(b"left,right,winner\n'@ann,'Tis,left\n", "answers.csv")
+    assert parsed.items == ["@ann", "'Tis"]
+
+
 def test_a_count_repeats_its_row():
     parsed = parse_comparisons(b"Votes\nwinner;loser;count\na;b;2.0\nb;a;1\nc;a;0\n", "wins.csv")
     assert parsed.comparisons == [Comparison("a", "b", "left")] * 2 + [Comparison("b", "a", "left")]

@@ -1,5 +1,6 @@
 """Comparisons that were made before a job, from a log of votes or a table of wins."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ Winner = Literal["left", "right", "tie"]
 _FORMS = (("left", "right", "winner"), ("winner", "loser"))
 _WINNERS: dict[str, Winner] = {"left": "left", "right": "right", "tie": "tie", "draw": "tie"}
 _NO_VOTE = ("", "skip")
+_FORMULA_GUARD = re.compile(r"\A'\s*(?=[=+\-@])")
 
 
 class Comparison(NamedTuple):
@@ -40,6 +42,7 @@ def parse_comparisons(data: bytes, filename: str) -> ParsedComparisons:
     else:
         lefts, rights = table.names("winner"), table.names("loser")
         winners = ["left"] * len(lefts)
+    lefts, rights = _unguarded(lefts), _unguarded(rights)
     counts = [1] * len(lefts) if table.find("count") is None else table.counts("count")
     if sum(counts) > MAX_COMPARISONS:
         raise LimitError(f"The file counts over {MAX_COMPARISONS:,} comparisons. Use a part of it.")
@@ -61,6 +64,11 @@ def parse_comparisons(data: bytes, filename: str) -> ParsedComparisons:
         list(dict.fromkeys(name for vote in comparisons for name in vote[:2])),
         table.warnings + [f"Left out for {why}: {list_rows(r)}." for why, r in left_out.items()],
     )
+
+
+def _unguarded(names: list[str]) -> list[str]:
+    """Exports, ours included, put an apostrophe before a name that looks like a formula."""
+    return [_FORMULA_GUARD.sub("", name) for name in names]
 
 
 def _winners(table: Table, lefts: list[str], rights: list[str]) -> list[Winner | None]:

@@ -27,6 +27,7 @@ class Config(BaseSettings):
     )
     max_tasks: int = Field(default=5_000_000, ge=1, description="The most tasks in one job.")
     max_body_bytes: int = Field(default=64 * 2**20, ge=1, description="The largest request body.")
+    max_upload_bytes: int = Field(default=50 * 2**20, ge=1, description="The largest upload.")
     database_threads: int = Field(
         default=4, ge=1, description="Workers' requests that use PostgreSQL at once, per process."
     )

@@ -225,6 +225,25 @@ def upgrade() -> None:
     op.create_index("ix_sessions_requester_id", "sessions", ["requester_id"])
 
     op.create_table(
+        "uploads",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.Text(), nullable=False),
+        sa.Column("requester_id", sa.Integer(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("kept_until", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["requester_id"], ["requesters.id"], name="fk_uploads_requester_id"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_uploads"),
+        sa.UniqueConstraint("address", name="uq_uploads_address"),
+        sa.UniqueConstraint("public_id", name="uq_uploads_public_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_uploads_kept_until", "uploads", ["kept_until"])
+
+    op.create_table(
         "batch_chunks",
         sa.Column("job_id", sa.Integer(), nullable=False),
         sa.Column("first_task", sa.BigInteger(), nullable=False),
@@ -252,6 +271,22 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_items_job_id"),
         sa.PrimaryKeyConstraint("job_id", "position", name="pk_items"),
     )
+    op.create_table(
+        "job_media",
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("upload_id", sa.Integer()),
+        sa.Column("url", sa.Text()),
+        sa.CheckConstraint(
+            "(upload_id IS NULL) <> (url IS NULL)", name=op.f("ck_job_media_source")
+        ),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_job_media_job_id"),
+        sa.ForeignKeyConstraint(["upload_id"], ["uploads.id"], name="fk_job_media_upload_id"),
+        sa.PrimaryKeyConstraint("job_id", "address", name="pk_job_media"),
+    )
+    op.create_index("ix_job_media_address", "job_media", ["address"])
+    op.create_index("ix_job_media_upload_id", "job_media", ["upload_id"])
+
     op.create_table(
         "revisions",
         sa.Column("job_id", sa.Integer(), nullable=False),
@@ -307,6 +342,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_shares_job_id"),
         sa.PrimaryKeyConstraint("job_id", name="pk_shares"),
         sa.UniqueConstraint("code", name="uq_shares_code"),
+    )
+    op.create_table(
+        "upload_chunks",
+        sa.Column("upload_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["uploads.id"], name="fk_upload_chunks_upload_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("upload_id", "number", name="pk_upload_chunks"),
     )
     op.create_table(
         "workers",

@@ -1,0 +1,40 @@
+"""The requesters' routes for what a job shows."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from starlette.concurrency import run_in_threadpool
+
+from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
+from shortlist.api.planning import FILE_BODY
+from shortlist.jobs import content, uploads
+from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
+from shortlist.schemas.base import Name, Page
+from shortlist.schemas.items import ListedItem, Upload
+
+router = APIRouter(tags=["Items"])
+
+
+@router.post("/uploads", status_code=201, openapi_extra=FILE_BODY)
+async def upload_file(
+    request: Request,
+    service: TheService,
+    requester: Requester,
+    filename: Annotated[str, Query(description="Names the file in a refusal. Not stored.")] = "",
+) -> Upload:
+    """Store an image, a clip or a PDF without its metadata. If no job uses it, it lasts a day."""
+    data = await request.body()
+    return await run_in_threadpool(uploads.add_upload, service, requester, data, filename)
+
+
+@router.get("/jobs/{job_id}/items")
+def list_items(
+    service: TheService,
+    requester: Requester,
+    job_id: Id,
+    limit: Limit = DEFAULT_PAGE_SIZE,
+    after: After = None,
+    ids: Annotated[list[Name] | None, Query(alias="id", description="Only these.")] = None,
+) -> Page[ListedItem]:
+    """Each item's id, and what workers are shown of it."""
+    return content.list_items(service, requester, job_id, limit, after, ids)

@@ -1,0 +1,1 @@
+"""What workers are shown, made safe and anonymous. No SQL or HTTP."""

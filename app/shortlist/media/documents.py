@@ -1,0 +1,70 @@
+"""PDFs, rebuilt from their pages alone: no document info, bookmarks, attachments or script."""
+
+from io import BytesIO
+
+from pypdf import PageObject, PdfReader, PdfWriter
+from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError, PyPdfError
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, PdfObject
+
+from shortlist.errors import InvalidInputError, LimitError
+from shortlist.media.cleaned import Cleaned
+
+MAX_PAGES = 500
+
+# pdfTeX records the path and the info of every figure that it includes under /PTEX.
+_UNWANTED = ("/Metadata", "/PieceInfo", "/AA", "/AF", "/PTEX.FileName", "/PTEX.InfoDict")
+_LOOKS = ("/Type", "/Subtype", "/Rect", "/AP", "/AS", "/F")
+
+
+def clean(data: bytes) -> Cleaned:
+    try:
+        return Cleaned(_rebuild(PdfReader(BytesIO(data))), "application/pdf")
+    except LimitError:
+        raise
+    except (FileNotDecryptedError, DependencyError) as error:
+        raise InvalidInputError("The PDF is encrypted; save it without a password.") from error
+    except (LimitReachedError, RecursionError) as error:
+        raise LimitError("The PDF unpacks to too much; print it to a new PDF.") from error
+    except (PyPdfError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InvalidInputError("The PDF is damaged or cut short; export it again.") from error
+
+
+def _rebuild(reader: PdfReader) -> bytes:
+    if not 1 <= len(reader.pages) <= MAX_PAGES:
+        raise LimitError(f"A PDF may have 1 to {MAX_PAGES} pages; this has {len(reader.pages):,}.")
+    writer = PdfWriter()
+    writer.metadata = None
+    seen: dict[int, PdfObject] = {}
+    for page in reader.pages:
+        _keep_only_looks_of_annotations(page)
+        _strip(page, seen)
+        writer.add_page(page)
+    saved = BytesIO()
+    writer.write(saved)
+    return saved.getvalue()
+
+
+def _keep_only_looks_of_annotations(page: PageObject) -> None:
+    """Filled forms and stamps stay visible. Authors, comments and actions go."""
+    annotations = [entry.get_object() for entry in page.annotations or ()]
+    page[NameObject("/Annots")] = ArrayObject(
+        DictionaryObject({NameObject(key): entry.raw_get(key) for key in _LOOKS if key in entry})
+        for entry in annotations
+        if isinstance(entry, DictionaryObject) and "/AP" in entry
+    )
+
+
+def _strip(entry: PdfObject, seen: dict[int, PdfObject]) -> None:
+    node = entry.get_object()
+    if node is None or id(node) in seen:
+        return
+    seen[id(node)] = node
+    if isinstance(node, DictionaryObject):
+        for key in _UNWANTED:
+            node.pop(key, None)
+        for key, child in node.items():
+            if key != "/Parent":
+                _strip(child, seen)
+    elif isinstance(node, ArrayObject):
+        for child in node:
+            _strip(child, seen)

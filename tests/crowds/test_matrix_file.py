@@ -23,7 +23,7 @@ def test_a_row_holds_its_item_s_chances_of_winning(text):
     ("text", "cause"),
     [
         ("0.5,0.9\n0.1,0.5\n", "Name the same items"),
-        (",a,b\na,,0.9\nc,0.1,\n", "Name the same items"),
+        (",a,b\na,,0.9\nc,0.1,\n", "Only one of them has “b”, “c”"),
         (",a,b\na,,often\nb,0.1,\n", "Row 2"),
         (",a,b\na,,0.9\nb,0.9,\n", "add up to 1"),
     ],

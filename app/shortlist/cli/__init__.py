@@ -1,0 +1,66 @@
+"""The `shortlist` command. Commands import what is heavy when they run, to keep --help quick."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+from shortlist.cli import create, jobs, keys, offline, serve, simulate
+from shortlist.cli.failures import describe
+from shortlist.cli.options import with_option_groups
+from shortlist.cli.output import printable
+
+app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["--help", "-h"]})
+
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "With nothing set up": [simulate.demo, offline.plan, simulate.simulate, offline.rank],
+    "Jobs on a server": [
+        create.create,
+        jobs.status,
+        jobs.result,
+        jobs.export,
+        jobs.extend,
+        jobs.pause,
+        jobs.resume,
+        jobs.cancel,
+        jobs.delete,
+    ],
+    "Running a server": [serve.serve],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(with_option_groups(_command))
+app.add_typer(keys.app, name="keys", rich_help_panel="Running a server")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"shortlist {version('shortlist')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _shortlist(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find the best k of n items by asking a crowd, in a few rounds."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status: 2 for wrong usage, 1 for any other error."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    command = typer.main.get_command(app)
+    try:
+        return int(command.main(arguments, prog_name="shortlist", standalone_mode=False) or 0)
+    except Exception as error:
+        if os.environ.get("SHORTLIST_DEBUG"):
+            raise
+        print(f"error: {printable(describe(error))}", file=sys.stderr)
+        return error.exit_code if isinstance(error, typer.TyperException) else 1

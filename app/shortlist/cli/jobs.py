@@ -1,0 +1,150 @@
+"""Commands on the jobs of a running service."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, confirm
+
+from shortlist.cli.options import AsJson, Everything, JobId, Remote, Yes
+from shortlist.cli.output import busy, say, show_json
+from shortlist.cli.progress import round_progress
+from shortlist.cli.reports import show_job, show_jobs, show_plan, show_result
+from shortlist.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from shortlist.schemas.jobs import Job
+
+
+def status(
+    remote: Remote,
+    job_id: Annotated[str | None, Argument(metavar="[JOB]", help="The job's id.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one job round by round, or list them all."""
+    with remote.client() as client:
+        if job_id is None:
+            (show_json if as_json else show_jobs)(list(client.jobs()))
+        elif as_json:
+            show_json(client.job(job_id))
+        else:
+            show_job(client.job(job_id), list(client.rounds(job_id)))
+
+
+def result(
+    job_id: JobId,
+    remote: Remote,
+    wait: Annotated[bool, Option("--wait", help="Follow the job until it is done.")] = False,
+    revision: Annotated[int | None, Option(help="An earlier result of an extended job.")] = None,
+    everything: Everything = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the top k, and how sure it is."""
+    with remote.client() as client:
+        if wait:
+            with round_progress(client) as on_progress:
+                client.wait(job_id, on_progress=on_progress)
+        found = client.result(job_id, revision=revision)
+    if as_json:
+        show_json(found)
+    else:
+        show_result(found, everything=everything)
+
+
+def export(
+    job_id: JobId,
+    remote: Remote,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", dir_okay=False, help="A CSV file, instead of standard output."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write every counted answer, as CSV."""
+    if output and not output.parent.is_dir():
+        raise InvalidInputError(f"There is no folder {output.parent}. Make it, or write elsewhere.")
+    with remote.client() as client:
+        if output:
+            with busy("Exporting"):
+                size = client.save_answers(job_id, output)
+            if as_json:
+                show_json({"id": job_id, "path": output, "bytes": size})
+            else:
+                say(f"Wrote {size:,} bytes to {output}.")
+        elif as_json:
+            _show_json_array(client.answers(job_id))
+        else:
+            sys.stdout.buffer.writelines(client.stream_answers(job_id))
+            sys.stdout.buffer.flush()
+
+
+def _show_json_array(rows: Iterator[dict[str, str]]) -> None:
+    """Row by row, so that an export of any size fits in memory."""
+    separator = "["
+    for row in rows:
+        print(separator, json.dumps(row), sep="\n", end="")
+        separator = ","
+    print("[]" if separator == "[" else "\n]")
+
+
+def extend(
+    job_id: JobId,
+    budget: Annotated[int, Option(help="How many tasks to add.")],
+    remote: Remote,
+    rounds: Annotated[int | None, Option(help="The most rounds to spend them in.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Spend more on a finished job, keeping its answers."""
+    with remote.client() as client, busy("Extending"):
+        job = client.extend(job_id, budget, rounds=rounds)
+    if as_json:
+        show_json(job)
+    else:
+        show_plan(job.plan)
+        say(f"Job {job.id} is {job.status} again, as revision {job.revision}.", style="bold")
+
+
+def pause(job_id: JobId, remote: Remote, as_json: AsJson = False) -> None:
+    """Stop handing out a job's tasks."""
+    with remote.client() as client:
+        _show_status(client.pause(job_id), as_json)
+
+
+def resume(job_id: JobId, remote: Remote, as_json: AsJson = False) -> None:
+    """Hand out a paused job's tasks again."""
+    with remote.client() as client:
+        _show_status(client.resume(job_id), as_json)
+
+
+def cancel(job_id: JobId, remote: Remote, yes: Yes = False, as_json: AsJson = False) -> None:
+    """End a job for good, with no result. Its answers can still be exported."""
+    with remote.client() as client:
+        _confirm(f"Cancel job {job_id} for good?", yes)
+        _show_status(client.cancel(job_id), as_json)
+
+
+def delete(job_id: JobId, remote: Remote, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Delete a job and all of its answers."""
+    with remote.client() as client:
+        _confirm(f"Delete job {job_id} and all of its answers?", yes)
+        with busy("Deleting"):
+            client.delete(job_id)
+    if as_json:
+        show_json({"id": job_id, "deleted": True})
+    else:
+        say(f"Job {job_id} is deleted.")
+
+
+def _confirm(question: str, yes: bool) -> None:
+    """Asks a person at a terminal. A script has already said what it wants."""
+    if not yes and sys.stdin.isatty():
+        confirm(question, abort=True, err=True)
+
+
+def _show_status(job: "Job", as_json: bool) -> None:
+    if as_json:
+        show_json(job)
+    else:
+        say(f"Job {job.id} is {job.status}.")

@@ -1,0 +1,97 @@
+"""API keys, managed on the database itself, so that an operator needs no key to make one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from shortlist.cli.options import AsJson, DatabaseUrl, load_config, with_option_groups
+from shortlist.cli.output import say, show_json, show_table
+from shortlist.cli.reports import moment
+
+if TYPE_CHECKING:
+    from shortlist.jobs.service import Service
+
+app = Typer(help="Make, list and revoke API keys, on the database itself.")
+
+_PAGE_SIZE = 100
+
+
+@dataclass(frozen=True)
+class Owner:
+    requester: Annotated[
+        str | None, Option(help="Whose keys, by name; the first requester's unless given.")
+    ] = None
+    database_url: DatabaseUrl = None
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple["Service", int]]:
+        from shortlist.jobs import keys
+        from shortlist.jobs.service import open_service
+
+        with open_service(load_config(self.database_url)) as service:
+            if self.requester is None:
+                yield service, keys.first_requester(service)
+            else:
+                yield service, keys.requester_named(service, self.requester)
+
+
+@app.command("create")
+@with_option_groups
+def create(
+    owner: Owner,
+    name: Annotated[str, Option(help="What the key is for.")] = "key",
+    as_json: AsJson = False,
+) -> None:
+    """Make a key, and the requester too if the name is new."""
+    from shortlist.jobs.keys import create_key
+    from shortlist.schemas.keys import KeyRequest
+
+    request = KeyRequest(name=name)
+    with owner.opened() as (service, requester):
+        key = create_key(service, requester, request.name)
+    if as_json:
+        show_json(key)
+    else:
+        say(f"Made key {key.id}. Keep it now: it cannot be shown again.", stderr=True)
+        say(key.key)
+
+
+@app.command("list")
+@with_option_groups
+def list_(owner: Owner, as_json: AsJson = False) -> None:
+    """List a requester's keys, without their secrets."""
+    from shortlist.jobs.keys import list_keys
+
+    with owner.opened() as (service, requester):
+        pages = [list_keys(service, requester, _PAGE_SIZE, None)]
+        while pages[-1].next is not None:
+            pages.append(list_keys(service, requester, _PAGE_SIZE, pages[-1].next))
+    keys = [key for page in pages for key in page.data]
+    if as_json:
+        show_json(keys)
+    else:
+        show_table(
+            ["Key", "Name", "Created", "Revoked"],
+            ([key.id, key.name, moment(key.created_at), moment(key.revoked_at)] for key in keys),
+        )
+
+
+@app.command("revoke")
+@with_option_groups
+def revoke(
+    key_id: Annotated[str, Argument(metavar="KEY", help="The key's id, from `keys list`.")],
+    owner: Owner,
+    as_json: AsJson = False,
+) -> None:
+    """Revoke a key. The requester's jobs stay."""
+    from shortlist.jobs.keys import revoke_key
+
+    with owner.opened() as (service, requester):
+        revoke_key(service, requester, key_id)
+    if as_json:
+        show_json({"id": key_id, "revoked": True})
+    else:
+        say(f"Revoked key {key_id}.")

@@ -1,0 +1,78 @@
+"""Results go to standard output; progress and warnings go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, JustifyMethod
+from rich.table import Table
+
+_BREAKS_AND_CONTROLS = re.compile(r"\s*[\x00-\x1f\x7f-\x9f\u2028\u2029]+\s*")
+_WIDTH_OF_A_PIPE = 400
+
+
+def printable(text: str, width: int | None = None) -> str:
+    """One line, on which users' text cannot send the terminal commands."""
+    line = _BREAKS_AND_CONTROLS.sub(" ", text).strip()
+    if width is None or cell_len(line) <= width:
+        return line
+    return set_cell_size(line, width - 3) + "..."
+
+
+def console(*, stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else _WIDTH_OF_A_PIPE
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> None:
+    console(stderr=stderr).print(printable(text), style=style, soft_wrap=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}", style="yellow", stderr=True)
+
+
+def show_json(value: object, *, indent: int | None = 2) -> None:
+    from pydantic_core import to_jsonable_python
+
+    print(json.dumps(to_jsonable_python(value), indent=indent), flush=True)
+
+
+def show_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False
+) -> None:
+    """A column whose name starts with `>` is aligned to the right."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for column in columns:
+        justify: JustifyMethod = "right" if column.startswith(">") else "left"
+        table.add_column(column.removeprefix(">"), justify=justify, overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    console(stderr=stderr).print("", table, "", sep="")
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def busy(doing: str) -> Iterator[None]:
+    """A spinner, shown only on a terminal."""
+    terminal = console(stderr=True)
+    if not terminal.is_terminal:
+        yield
+        return
+    with terminal.status(doing):
+        yield

@@ -1,0 +1,230 @@
+"""A simulated crowd: concurrent workers that use the public worker endpoints and nothing else."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from threading import Event
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from shortlist.client import Connection, Retries, ServiceError, Worker
+from shortlist.crowds.preferences import Preferences
+from shortlist.errors import InvalidInputError
+from shortlist.ranking.history import LEFT_WINS, NO_ITEM, RIGHT_WINS, TIE, Floats, Ints
+from shortlist.schemas.items import ShownItem
+from shortlist.schemas.work import MAX_LEASE_COUNT, Answer, Choice, Task
+
+MAX_WORKERS = 1000
+"""Each is a thread with a connection."""
+
+_CHOICES: dict[float, Choice] = {LEFT_WINS: "left", TIE: "tie", RIGHT_WINS: "right"}
+_LONGEST_BATCH_SECONDS = 1.0
+_SLOW_SECONDS = 0.05
+_MOST_BATCHES_BEFORE_LEAVING = 2
+
+
+class Behaviour(BaseModel):
+    """How a crowd works, apart from what it prefers."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    workers: int = Field(default=8, ge=1, le=MAX_WORKERS)
+    """How many work at once. A newcomer takes the place of each who leaves."""
+    spammers: float = Field(default=0, ge=0, le=1)
+    """The share of workers who answer at random."""
+    side_bias: float = Field(default=0, ge=-1, le=1)
+    """The chance of choosing the left item without looking; below zero, the right one."""
+    delay: float = Field(default=0, ge=0, le=3600)
+    """The mean seconds per task. Times are log-normal, so a few are much longer."""
+    dropouts: float = Field(default=0, ge=0, le=1)
+    """The share of the first workers who vanish within a few batches, holding their leases."""
+    batch: int = Field(default=MAX_LEASE_COUNT, ge=1, le=MAX_LEASE_COUNT)
+    """The most tasks leased at once. Slow workers take about a second's work."""
+
+    @property
+    def lease_count(self) -> int:
+        if self.delay * self.batch <= _LONGEST_BATCH_SECONDS:
+            return self.batch
+        return max(1, int(_LONGEST_BATCH_SECONDS / self.delay))
+
+    @property
+    def lease_seconds(self) -> float:
+        """A lease that these workers seldom outlast, yet that frees a dropout's tasks soon."""
+        return max(2.0, 5 * self.delay * self.lease_count)
+
+
+class Turnout(BaseModel):
+    """What a crowd did."""
+
+    workers: int
+    """Everyone who joined, newcomers included."""
+    dropouts: int
+    accepted: int
+    """Answers that counted."""
+    late: int
+    """Answers to tasks that had gone to someone else."""
+
+
+@dataclass(frozen=True)
+class _Seat:
+    """A place in the crowd, filled by one worker after another."""
+
+    rng: np.random.Generator
+    spams: bool
+    drops_out: bool
+
+
+class _StoppedError(Exception):
+    """Ends a worker's retries when the crowd is told to stop."""
+
+
+class SimulatedCrowd:
+    """Works on one job, once. It knows an item by its text, which is its name in `preferences`.
+
+    The seed fixes who spams, who leaves and each worker's draws. Who gets which task depends on
+    timing, so a run repeats exactly only with a single worker.
+    """
+
+    def __init__(
+        self, preferences: Preferences, behaviour: Behaviour | None = None, seed: int = 0
+    ) -> None:
+        self._preferences = preferences
+        self._behaviour = behaviour or Behaviour()
+        self._seed = seed
+        self._position = {name: position for position, name in enumerate(preferences.names)}
+        self._stopping = Event()
+
+    def run(self, url: str, join_code: str) -> Turnout:
+        """Work until the job ends or `stop` is called. One worker's error stops them all."""
+        seats = self._seats()
+        with (
+            closing(Connection(url, retries=Retries(sleep=self._back_off))) as connection,
+            ThreadPoolExecutor(len(seats), thread_name_prefix="simulated-worker") as pool,
+        ):
+            try:
+                shifts = [pool.submit(self._fill, seat, connection, join_code) for seat in seats]
+                tally = sum((shift.result() for shift in shifts), Counter[str]())
+            finally:
+                self.stop()
+        return Turnout(
+            workers=tally["workers"],
+            dropouts=tally["dropouts"],
+            # A retry after a lost reply is told `duplicate`, and its answer counted.
+            accepted=tally["accepted"] + tally["duplicate"],
+            late=tally["late"],
+        )
+
+    @contextmanager
+    def working(self, url: str, join_code: str) -> Iterator[Future[Turnout]]:
+        """Run in the background, and stop on leaving the block."""
+        with ThreadPoolExecutor(1, thread_name_prefix="simulated-crowd") as pool:
+            try:
+                yield pool.submit(self.run, url, join_code)
+            finally:
+                self.stop()
+
+    def stop(self) -> None:
+        """Ask the workers, from any thread, to hand back their leases and go."""
+        self._stopping.set()
+
+    def _seats(self) -> list[_Seat]:
+        size = self._behaviour.workers
+        casting, *rngs = np.random.default_rng(self._seed).spawn(size + 1)
+        spams = casting.permutation(size) < round(self._behaviour.spammers * size)
+        drops_out = casting.permutation(size) < round(self._behaviour.dropouts * size)
+        return [_Seat(rng, bool(spams[i]), bool(drops_out[i])) for i, rng in enumerate(rngs)]
+
+    def _back_off(self, seconds: float) -> None:
+        if self._stopping.wait(seconds):
+            raise _StoppedError
+
+    def _fill(self, seat: _Seat, connection: Connection, join_code: str) -> Counter[str]:
+        tally = Counter[str]()
+        # Newcomers stay, so that the job ends even if all of the first workers leave.
+        stamina = int(seat.rng.integers(_MOST_BATCHES_BEFORE_LEAVING + 1)) if seat.drops_out else -1
+        try:
+            with suppress(_StoppedError):
+                while not self._stopping.is_set():
+                    worker = Worker.join(connection, join_code)
+                    tally["workers"] += 1
+                    self._work(worker, seat, stamina, tally)
+                    stamina = -1
+        finally:
+            self.stop()
+        return tally
+
+    def _work(self, worker: Worker, seat: _Seat, stamina: int, tally: Counter[str]) -> None:
+        """Answer until this worker has to go: for a dropout, after `stamina` batches."""
+        batches = 0
+        # Fair shares shrink to one task as a round ends: worth the requests only if work is slow.
+        share = self._behaviour.delay >= _SLOW_SECONDS
+        while not self._stopping.is_set():
+            leases = worker.lease(self._behaviour.lease_count, share=share)
+            if leases.state == "done":
+                self.stop()
+            elif leases.state == "quota" or (leases.reason == "nothing_new" and batches):
+                return
+            elif not leases.tasks:
+                self._stopping.wait(leases.retry_after)
+            elif batches == stamina:
+                tally["dropouts"] += 1
+                return
+            else:
+                tally.update(self._answer(worker, seat, leases.tasks))
+                batches += 1
+
+    def _answer(self, worker: Worker, seat: _Seat, tasks: Sequence[Task]) -> list[str]:
+        try:
+            answers = self._judge(seat, tasks)
+            # exp(N(-1/2, 1)) has mean 1.
+            self._back_off(self._behaviour.delay * seat.rng.lognormal(-0.5, 1, len(tasks)).sum())
+        except (_StoppedError, InvalidInputError):
+            with suppress(ServiceError, _StoppedError):
+                worker.hand_back()
+            raise
+        return [receipt.status for receipt in worker.answer(answers)]
+
+    def _judge(self, seat: _Seat, tasks: Sequence[Task]) -> list[Answer]:
+        kind = "compare" if tasks[0].item is None else "rate"
+        if kind != self._preferences.kind:
+            raise InvalidInputError(
+                f"This is a {kind} job, but the crowd can only {self._preferences.kind}."
+            )
+        if kind == "rate":
+            ratings = self._rate(seat, self._recognise([task.item for task in tasks]))
+            return [
+                Answer(task=task.id, rating=rating, attempt=task.attempt)
+                for task, rating in zip(tasks, ratings.tolist(), strict=True)
+            ]
+        left = self._recognise([task.left for task in tasks])
+        right = self._recognise([task.right for task in tasks])
+        return [
+            Answer(task=task.id, choice=_CHOICES[vote], attempt=task.attempt)
+            for task, vote in zip(tasks, self._compare(seat, left, right).tolist(), strict=True)
+        ]
+
+    def _compare(self, seat: _Seat, left: Ints, right: Ints) -> Floats:
+        if seat.spams:
+            votes = seat.rng.choice([LEFT_WINS, RIGHT_WINS], len(left))
+        else:
+            votes = self._preferences.answer(left, right, seat.rng)
+        bias = self._behaviour.side_bias
+        blind = seat.rng.random(len(left)) < abs(bias)
+        return np.where(blind, LEFT_WINS if bias > 0 else RIGHT_WINS, votes)
+
+    def _rate(self, seat: _Seat, items: Ints) -> Floats:
+        if seat.spams:
+            # Some other item's rating is always on the scale, and says nothing about this one.
+            items = seat.rng.integers(len(self._preferences), size=len(items))
+        return self._preferences.answer(items, np.full(len(items), NO_ITEM), seat.rng)
+
+    def _recognise(self, shown: Sequence[ShownItem | None]) -> Ints:
+        try:
+            return np.array([self._position[item.text if item else ""] for item in shown])
+        except KeyError as error:
+            raise InvalidInputError(
+                f"The crowd has no opinion of the item {error}. Name its items by their texts."
+            ) from None

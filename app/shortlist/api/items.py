@@ -7,10 +7,11 @@ from starlette.concurrency import run_in_threadpool
 
 from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
 from shortlist.api.planning import FILE_BODY
-from shortlist.jobs import content, uploads
+from shortlist.jobs import content, previews, uploads
 from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
 from shortlist.schemas.base import Name, Page
 from shortlist.schemas.items import ListedItem, Upload
+from shortlist.schemas.previews import Draft, Preview
 
 router = APIRouter(tags=["Items"])
 
@@ -38,3 +39,9 @@ def list_items(
 ) -> Page[ListedItem]:
     """Each item's id, and what workers are shown of it."""
     return content.list_items(service, requester, job_id, limit, after, ids)
+
+
+@router.post("/previews")
+def preview_draft(service: TheService, requester: Requester, body: Draft) -> Preview:
+    """Render a few items as workers would get them, and store nothing."""
+    return previews.preview_draft(service, requester, body)

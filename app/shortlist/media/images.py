@@ -3,7 +3,7 @@
 from io import BytesIO
 from typing import Any
 
-from PIL import ExifTags, Image, ImageOps, ImageSequence, JpegImagePlugin
+from PIL import ExifTags, Image, ImageOps, ImageSequence, JpegImagePlugin, UnidentifiedImageError
 
 from shortlist.errors import InvalidInputError, LimitError
 from shortlist.media.cleaned import Cleaned
@@ -33,7 +33,7 @@ def clean(data: bytes) -> Cleaned | None:
     try:
         with Image.open(BytesIO(data), formats=list(_SAVED_AS)) as image:
             return _save_again(image)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise LimitError(_TOO_LARGE) from error
@@ -56,8 +56,9 @@ def _save_again(image: Image.Image) -> Cleaned:
             options |= animation
         else:
             image = _upright(image)
-    image.info = {key: image.info[key] for key in _AFFECTS_LOOKS if key in image.info}
-    image.save(saved, target, **image.info, **options)
+    options |= {key: image.info[key] for key in _AFFECTS_LOOKS if key in image.info}
+    image.info = {}
+    image.save(saved, target, **options)
     return Cleaned(saved.getvalue(), f"image/{target.lower()}")
 
 
@@ -91,12 +92,13 @@ def _upright(image: Image.Image) -> Image.Image:
 def _animation(image: Image.Image) -> tuple[Image.Image, dict[str, Any]]:
     """The first frame, and the options that save the rest after it."""
     kept = {key: image.info[key] for key in ("loop", "icc_profile") if key in image.info}
-    frames, durations = [], []
+    frames: list[Image.Image] = []
+    durations = []
     for frame in ImageSequence.Iterator(image):
         _check_size(frame, len(frames) + 1)
         frames.append(frame.convert("RGBA"))
         durations.append(frame.info.get("duration", 0))
-        frames[-1].info = dict(kept)
+        frames[-1].info = dict(kept.items())
     options = {"save_all": True, "append_images": frames[1:], "duration": durations}
     # Each frame is whole, so it replaces the one before.
     return frames[0], options | ({"disposal": 2} if image.format == "GIF" else {})

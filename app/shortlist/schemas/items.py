@@ -1,7 +1,7 @@
 """The things being ranked."""
 
 import mimetypes
-from typing import Annotated, Literal, Self, cast, get_args
+from typing import Literal, Self, cast, get_args
 
 from pydantic import BaseModel, Field, HttpUrl, ValidationInfo, field_validator, model_validator
 

@@ -36,7 +36,7 @@ class ItemRow(NamedTuple):
     content: dict[str, Any]
 
 
-_UPLOADS = select(uploads.c[UploadRow._fields])
+_UPLOADS = select(*uploads.c[UploadRow._fields])
 
 
 def add_upload(connection: Connection, data: bytes, **columns: object) -> UploadRow:
@@ -70,11 +70,10 @@ def owned(
 
 
 def chunk(connection: Connection, upload_id: int, number: int) -> bytes | None:
-    return connection.scalar(
-        select(upload_chunks.c.data).where(
-            upload_chunks.c.upload_id == upload_id, upload_chunks.c.number == number
-        )
+    statement = select(upload_chunks.c.data).where(
+        upload_chunks.c.upload_id == upload_id, upload_chunks.c.number == number
     )
+    return connection.scalars(statement).first()
 
 
 def add_links(connection: Connection, job_id: int, links: Iterable[Link]) -> None:
@@ -85,7 +84,7 @@ def add_links(connection: Connection, job_id: int, links: Iterable[Link]) -> Non
 
 
 def copy_links(connection: Connection, from_job_id: int, to_job_id: int) -> None:
-    rows = select(literal(to_job_id), job_media.c[Link._fields]).where(
+    rows = select(literal(to_job_id), *job_media.c[Link._fields]).where(
         job_media.c.job_id == from_job_id
     )
     connection.execute(insert(job_media).from_select(["job_id", *Link._fields], rows))
@@ -97,7 +96,7 @@ def url_at(connection: Connection, address: str) -> str | None:
         .join(jobs)
         .where(job_media.c.address == address, jobs.c.deleted_at.is_(None))
     )
-    return connection.scalar(statement.limit(1))
+    return connection.scalars(statement.limit(1)).first()
 
 
 def any_due(connection: Connection, now: float) -> bool:
@@ -115,7 +114,7 @@ def purge_due(connection: Connection, now: float, until: float, limit: int) -> i
 
 
 def items_from(connection: Connection, job_id: int, position: int, limit: int) -> list[ItemRow]:
-    statement = select(items.c[ItemRow._fields]).where(
+    statement = select(*items.c[ItemRow._fields]).where(
         items.c.job_id == job_id, items.c.position >= position
     )
     rows = connection.execute(statement.order_by(items.c.position).limit(limit))
@@ -123,7 +122,7 @@ def items_from(connection: Connection, job_id: int, position: int, limit: int) -
 
 
 def items_named(connection: Connection, job_id: int, public_ids: Collection[str]) -> list[ItemRow]:
-    statement = select(items.c[ItemRow._fields]).where(items.c.job_id == job_id)
+    statement = select(*items.c[ItemRow._fields]).where(items.c.job_id == job_id)
     return sorted(
         ItemRow(*row)
         for some in _batches(public_ids)

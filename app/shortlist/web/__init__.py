@@ -3,11 +3,14 @@
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from shortlist.web import error_pages, home
+from shortlist.web import account, error_pages, home, sign_in, worker
 from shortlist.web.headers import SecurityHeaders
 
 _PAGES = [
     home.router,
+    sign_in.router,
+    account.router,
+    worker.router,
 ]
 
 

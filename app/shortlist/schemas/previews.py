@@ -1,0 +1,32 @@
+"""What the worker page shows before anyone has joined."""
+
+from pydantic import BaseModel, Field
+
+from shortlist.schemas.base import Prose, Request
+from shortlist.schemas.items import Content, ShownItem
+
+PREVIEW_ITEMS = 12
+
+
+class Introduction(BaseModel):
+    """What anyone with the link may read."""
+
+    title: Prose = ""
+    question: Prose = ""
+    instructions: Prose = ""
+    scale: tuple[float, float] | None = None
+    ties: bool = True
+    skips: bool = True
+    quota: int | None = None
+
+
+class Draft(Introduction, Request):
+    """The visible part of a job that is not yet created."""
+
+    context: Content | None = None
+    items: list[Content] = Field(min_length=2, max_length=PREVIEW_ITEMS)
+
+
+class Preview(Introduction):
+    context: ShownItem | None
+    items: list[ShownItem]

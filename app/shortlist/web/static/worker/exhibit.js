@@ -1,0 +1,128 @@
+// One item or context on screen. Its media starts to load as soon as it is made.
+
+import { element } from "./dom.js";
+
+const LOAD_TIMEOUT_MS = 45_000;
+/** Of a clip, so that a missed instant is forgiven and a jump to the end is not. */
+const SHARE_TO_PLAY = 0.9;
+const SHORT_TEXT = 160;
+
+export class Exhibit {
+  isLoading = false;
+  hasFailed = false;
+  isUnplayed = false;
+  #changed;
+  #timer;
+
+  /** `name` is what a screen reader calls it. `changed` is called when a flag above changes. */
+  constructor(item, name, changed) {
+    this.#changed = changed;
+    this.element = element("div", { class: "content" }, ...this.#media(item, name), words(item));
+  }
+
+  /** Stops its sound, and frees the connection that a half-loaded clip holds. */
+  discard() {
+    this.#changed = () => {};
+    clearTimeout(this.#timer);
+    const clip = this.element.querySelector("audio, video");
+    clip?.removeAttribute("src");
+    clip?.load();
+  }
+
+  #media({ media }, name) {
+    if (!media) return [];
+    if (media.kind === "image") return [this.#image(media.url, name)];
+    if (media.kind === "pdf") return [this.#pdf(media.url, name)];
+    return [this.#clip(media.kind, media.url, name)];
+  }
+
+  #image(src, name) {
+    const image = element("img", { src, alt: `${name}: an image`, draggable: "false" });
+    // Decoding ahead makes it appear at once. It can fail for a sound image if memory is short.
+    const loaded = new Promise((resolve, reject) => {
+      image.onload = () => image.decode().then(resolve, resolve);
+      image.onerror = reject;
+    });
+    this.#waitFor(loaded);
+    return image;
+  }
+
+  /** Not waited for: a phone may load nothing before the worker presses play. */
+  #clip(kind, src, name) {
+    this.isUnplayed = true;
+    const checkPlayed = () => {
+      if (!this.isUnplayed || !(secondsPlayed(clip) >= SHARE_TO_PLAY * clip.duration)) return;
+      this.isUnplayed = false;
+      this.#changed();
+    };
+    const clip = element(kind, {
+      src,
+      controls: true,
+      playsinline: true,
+      preload: "auto",
+      controlslist: "nodownload noplaybackrate",
+      "aria-label": `${name}: ${kind}`,
+      ontimeupdate: checkPlayed,
+      onended: checkPlayed,
+      onplay: () => pauseClips(clip),
+      onerror: () => this.#settle(true),
+      // A browser that lacks a video's codec may play its sound alone.
+      onloadeddata: () => kind === "video" && !clip.videoWidth && this.#settle(true),
+    });
+    return clip;
+  }
+
+  /** Uploads are framed where the browser has a viewer. Other sites' PDFs are only linked. */
+  #pdf(href, name) {
+    const attributes = { href, class: "button small", target: "_blank", rel: "noopener noreferrer" };
+    const link = element("a", attributes, "Open the PDF");
+    const frameUpload = async () => {
+      const response = await fetch(href, { redirect: "manual" });
+      if (response.type === "opaqueredirect") return;
+      if (!response.ok) throw new Error(response.statusText);
+      await response.blob();
+      if (!navigator.pdfViewerEnabled) return;
+      const src = `${href}#toolbar=0&navpanes=0&view=FitH`;
+      link.before(element("iframe", { src, title: `${name}: a PDF` }));
+    };
+    if (href.startsWith("/")) this.#waitFor(frameUpload());
+    return link;
+  }
+
+  #waitFor(loaded) {
+    this.isLoading = true;
+    this.#timer = setTimeout(() => this.#settle(true), LOAD_TIMEOUT_MS);
+    loaded.then(() => this.#settle(false), () => this.#settle(true));
+  }
+
+  #settle(hasFailed) {
+    clearTimeout(this.#timer);
+    this.isLoading = false;
+    this.hasFailed = hasFailed;
+    this.#changed();
+  }
+}
+
+function words({ text, html }) {
+  if (html) {
+    const rendered = element("div", { class: "markdown", dir: "auto" });
+    rendered.innerHTML = html; // Made safe by the server.
+    return rendered;
+  }
+  const isShort = text.length <= SHORT_TEXT && !text.includes("\n");
+  return text && element("p", { class: isShort ? "plain short" : "plain", dir: "auto" }, text);
+}
+
+function secondsPlayed({ played }) {
+  let total = 0;
+  for (let index = 0; index < played.length; index++) {
+    total += played.end(index) - played.start(index);
+  }
+  return total;
+}
+
+function pauseClips(except) {
+  for (const clip of document.querySelectorAll("audio, video")) {
+    if (clip !== except) clip.pause();
+  }
+}

@@ -1,0 +1,56 @@
+// The public worker API.
+
+const TIMEOUT_MS = 15_000;
+
+export class ServerError extends Error {
+  /** `status` is 0 if the server was not reached. */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+
+  /** Whether the same request may succeed later. */
+  get isPassing() {
+    return [0, 408, 429].includes(this.status) || this.status >= 500;
+  }
+}
+
+async function call(method, path, { token, body } = {}) {
+  let response;
+  try {
+    response = await fetch(path, {
+      method,
+      body: body && JSON.stringify(body),
+      headers: {
+        ...(body && { "Content-Type": "application/json" }),
+        ...(token && { Authorization: `Bearer ${token}` }),
+      },
+      // Lets a last answer or a hand-back outlive the page.
+      keepalive: true,
+      // A phone that changes network can leave a request hanging for minutes.
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    if (response.ok) return await response.json();
+  } catch {
+    throw new ServerError(0, "There is no connection. Check it, then try again.");
+  }
+  const { detail } = await response.json().catch(() => ({}));
+  // Only the service's own refusals are final. A proxy's may pass.
+  throw new ServerError(detail ? response.status : 0, detail ?? "The server cannot be reached.");
+}
+
+export async function join(code) {
+  const { token } = await call("POST", "/v1/workers", { body: { join_code: code } });
+  return token;
+}
+
+export function serverFor(token) {
+  return {
+    briefing: () => call("GET", "/v1/workers/me", { token }),
+    lease: (count) => call("POST", "/v1/leases", { token, body: { count, share: true } }),
+    answer: (answers) => call("POST", "/v1/answers", { token, body: { answers } }),
+    undo: ({ task, attempt }) => call("DELETE", `/v1/answers/${task}?attempt=${attempt}`, { token }),
+    handBack: (task) => call("DELETE", task ? `/v1/leases/${task.id}` : "/v1/leases", { token }),
+    isReachable: () => call("GET", "/healthz").then(() => true, () => false),
+  };
+}

@@ -1,0 +1,153 @@
+// One task: its items and the ways to answer it. Made ahead of time, so that it appears at once.
+
+import { element, setText, shortcutButton } from "./dom.js";
+import { Exhibit } from "./exhibit.js";
+import { scaleControls } from "./scale.js";
+
+/** Nobody judges this fast, so an earlier tap was meant for the task before. */
+const SETTLE_MS = 250;
+const SIDES = [
+  { choice: "left", letter: "A", key: "ArrowLeft" },
+  { choice: "right", letter: "B", key: "ArrowRight" },
+];
+
+export class TaskView {
+  #exhibits = [];
+  #hint = element("p", { class: "task-hint", role: "status" });
+  #skip = null;
+  #listener;
+  #isShown = false;
+  #isSettled = false;
+  #wasUnplayed = false;
+  #timer = null;
+  #visibleSince = null;
+  #millisecondsSeen = 0;
+
+  /** `listener` has `answered(verdict)` and `changed()`. */
+  constructor(task, briefing, listener) {
+    this.#listener = listener;
+    const parts = task.item ? this.#rating(task, briefing) : this.#comparison(task);
+    const attributes = { class: "task", role: "group", tabindex: -1, "data-task": task.id };
+    this.element = element("div", attributes, ...parts, this.#others(task, briefing));
+    this.#refresh();
+  }
+
+  get hasFailed() {
+    return this.#exhibits.some((exhibit) => exhibit.hasFailed);
+  }
+
+  /** Time counts, and answers are taken, only while the task is in front of the worker. */
+  setShown(isShown) {
+    this.#isShown = isShown;
+    this.#refresh();
+  }
+
+  discard() {
+    this.setShown(false);
+    for (const exhibit of this.#exhibits) exhibit.discard();
+  }
+
+  #comparison(task) {
+    const options = SIDES.map(({ choice, letter, key }) => {
+      const choose = (event) => this.#answer(event, { choice });
+      const button = shortcutButton(`Choose ${letter}`, [key], { onclick: choose });
+      const option = this.#option(task[choice], `Option ${letter}`, button);
+      // Next to a player or a link, a near miss must not be a vote.
+      if (!option.querySelector("audio, video, a")) {
+        option.classList.add("clickable");
+        option.onclick = (event) => {
+          const isSelecting = getSelection().containsNode(option, true) && `${getSelection()}`;
+          if (!button.contains(event.target) && !isSelecting) choose(event);
+        };
+        // A double click would select a word of the next task.
+        option.onmousedown = (event) => event.detail > 1 && event.preventDefault();
+      }
+      return option;
+    });
+    return [element("div", { class: "options" }, ...options), this.#hint];
+  }
+
+  #rating(task, { scale }) {
+    return [
+      element("div", { class: "options single" }, this.#option(task.item, "Item")),
+      this.#hint,
+      scaleControls(scale, (event, rating) => this.#answer(event, { rating })),
+    ];
+  }
+
+  #option(item, name, button) {
+    const exhibit = new Exhibit(item, name, () => {
+      this.#refresh();
+      this.#listener.changed();
+    });
+    this.#exhibits.push(exhibit);
+    const attributes = { class: "option card", role: "group", "aria-label": name };
+    return element("div", attributes, exhibit.element, button);
+  }
+
+  #others(task, { ties, skips }) {
+    const button = (label, key, choice, style) =>
+      shortcutButton(label, [key], {
+        class: style,
+        onclick: (event) => this.#answer(event, { choice }),
+      });
+    const tie = ties && !task.item && button("About the same", "T", "tie");
+    this.#skip = skips && button("Skip", "S", "skip", "quiet");
+    return element("div", { class: "task-others" }, tie, this.#skip);
+  }
+
+  get #isLoading() {
+    return this.hasFailed || this.#exhibits.some((exhibit) => exhibit.isLoading);
+  }
+
+  get #unplayed() {
+    return this.#exhibits.filter((exhibit) => exhibit.isUnplayed).length;
+  }
+
+  #answer(event, verdict) {
+    const isLocked = verdict.choice !== "skip" && (this.#isLoading || this.#unplayed);
+    if (isLocked || !this.#isSettled || event.detail > 1) return;
+    this.setShown(false);
+    this.#listener.answered({ ...verdict, seconds: Math.round(this.#millisecondsSeen) / 1000 });
+  }
+
+  #refresh() {
+    this.#keepTime(this.#isShown && !this.#isLoading);
+    this.element.setAttribute("aria-busy", this.#isLoading);
+    const isLocked = this.#isLoading || this.#unplayed > 0;
+    for (const button of this.element.querySelectorAll("button")) {
+      button.disabled = isLocked && button !== this.#skip;
+      button.setAttribute("aria-disabled", button.disabled || !this.#isSettled);
+    }
+    setText(this.#hint, this.#advice());
+    // While a player has the focus, the arrow keys seek instead of answering.
+    if (this.#wasUnplayed && !this.#unplayed) this.element.focus({ preventScroll: true });
+    this.#wasUnplayed = this.#unplayed > 0;
+  }
+
+  #advice() {
+    if (this.#isLoading) return "Loading…";
+    if (this.#unplayed > 1) return "Play both clips through to answer.";
+    if (this.#unplayed) {
+      const isOneOfTwo = this.element.querySelectorAll("audio, video").length > 1;
+      return `Play the ${isOneOfTwo ? "other " : ""}clip through to answer.`;
+    }
+    return "";
+  }
+
+  #keepTime(isVisible) {
+    if (isVisible === (this.#visibleSince !== null)) return;
+    clearTimeout(this.#timer);
+    this.#isSettled = false;
+    if (isVisible) {
+      this.#visibleSince = performance.now();
+      this.#timer = setTimeout(() => {
+        this.#isSettled = true;
+        this.#refresh();
+      }, SETTLE_MS);
+    } else {
+      this.#millisecondsSeen += performance.now() - this.#visibleSince;
+      this.#visibleSince = null;
+    }
+  }
+}

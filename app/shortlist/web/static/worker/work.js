@@ -1,0 +1,167 @@
+// Decides what a worker who has joined sees, from the state of their shift.
+
+import { Judging } from "./judging.js";
+import { instructionsScreen, messageScreen } from "./screens.js";
+import { Shift } from "./shift.js";
+
+/** A browser that can show nothing must not skip its way through the whole round. */
+const MOST_FAILURES_IN_A_ROW = 3;
+const RECHECK_MS = 2000;
+
+export class Work {
+  #stage;
+  #server;
+  #shift;
+  #judging = null;
+  /** A screen that stays until the worker dismisses it. */
+  #interruption = null;
+  #isHalted = false;
+  #message = null;
+  #tasksSeen = 0;
+  #failuresInARow = 0;
+  #retriedTask = null;
+  #isRecovering = false;
+
+  /** `server` is as from `serverFor`. The work ends when `signal` aborts. */
+  constructor(stage, server, memory, signal) {
+    this.#stage = stage;
+    this.#server = server;
+    this.#shift = new Shift(server, memory, () => this.#render());
+    stage.onUndo = () => this.#undo();
+    stage.onHelp = () => this.#help();
+    this.#followThePage(signal);
+    this.#keepToOneTab(memory, signal);
+    this.#wake();
+    this.#render();
+  }
+
+  #followThePage(signal) {
+    const on = (name, listener) => addEventListener(name, listener, { signal });
+    on("online", () => this.#shift.sync());
+    on("pageshow", (event) => event.persisted && this.#wake());
+    on("pagehide", () => this.#isHalted || this.#shift.leave());
+    on("visibilitychange", () => {
+      if (document.hidden) this.#shift.rest();
+      else this.#wake();
+      this.#render();
+    });
+    signal?.addEventListener("abort", () => {
+      this.#isHalted = true;
+      this.#shift.leave();
+      this.#render();
+    });
+  }
+
+  /** Two tabs would be given the same tasks, so the newer one takes over. */
+  #keepToOneTab(memory, signal) {
+    const giveWay = () => {
+      this.#shift.stop();
+      this.#shift.hand = [];
+      this.#halt("elsewhere", "Continue here", () => location.reload());
+    };
+    memory.set("tab", Math.random());
+    memory.watch("tab", giveWay, signal);
+  }
+
+  #wake() {
+    if (this.#isHalted) return;
+    if (document.hidden) this.#shift.stop();
+    else this.#shift.resume();
+  }
+
+  #halt(name, label, onclick) {
+    this.#isHalted = true;
+    this.#interruption = messageScreen(name, { action: { label, onclick } });
+    this.#render();
+  }
+
+  #carryOn() {
+    this.#interruption = null;
+    this.#isHalted = false;
+    this.#wake();
+    this.#render();
+  }
+
+  #render() {
+    const shift = this.#shift;
+    if (shift.briefing) {
+      this.#judging ??= new Judging(shift.briefing, {
+        answered: (verdict) => this.#answer(verdict),
+        changed: () => this.#render(),
+      });
+      this.#judging.hold(shift.hand);
+      this.#stage.showProgress(shift.briefing, shift.answered, shift.canUndo && !this.#isHalted);
+    }
+    this.#stage.showConnection(shift.isOffline, shift.unsent);
+    const isJudging = shift.hand.length > 0 && !this.#interruption && !shift.refusal;
+    this.#stage.show(isJudging ? this.#judging.element : this.#interruption ?? this.#whyNoTask());
+    this.#judging?.setShown(isJudging && !shift.isUndoing && !document.hidden);
+    if (!isJudging) return;
+    this.#judging.present(this.#tasksSeen + 1);
+    if (this.#judging.hasTaskFailed || this.#judging.hasContextFailed) this.#recover();
+  }
+
+  #whyNoTask() {
+    const { refusal, isOffline, unsent, state, reason } = this.#shift;
+    let name = reason ?? state;
+    if (!state || state === "work" || unsent) name = "loading";
+    if (isOffline && (unsent || state !== "done")) name = "offline";
+    if (refusal) name = refusal.status === 401 ? "gone" : "refused";
+    if (this.#message?.dataset.screen !== name) {
+      this.#message = messageScreen(name, { text: name === "refused" ? refusal.message : null });
+    }
+    return this.#message;
+  }
+
+  #answer(verdict) {
+    this.#failuresInARow = verdict.failed ? this.#failuresInARow + 1 : 0;
+    this.#tasksSeen++;
+    this.#shift.answer(verdict);
+  }
+
+  /** A file is given up on once it has failed twice, the second time with a working connection. */
+  async #recover() {
+    if (this.#isRecovering) return;
+    this.#isRecovering = true;
+    const [task] = this.#shift.hand;
+    const isReachable = await this.#server.isReachable();
+    if (!isReachable) {
+      this.#shift.sync();
+      await new Promise((resolve) => setTimeout(resolve, RECHECK_MS));
+    }
+    this.#isRecovering = false;
+    if (task !== this.#shift.hand[0] || this.#isHalted) return this.#render();
+    if (isReachable && this.#retriedTask === task) return this.#giveUp();
+    this.#retriedTask = isReachable ? task : null;
+    this.#judging.retry();
+    this.#render();
+  }
+
+  #giveUp() {
+    if (this.#judging.hasContextFailed || this.#failuresInARow >= MOST_FAILURES_IN_A_ROW) {
+      this.#failuresInARow = 0;
+      this.#shift.leave();
+      this.#halt("unloadable", "Try again", () => this.#carryOn());
+    } else {
+      this.#stage.notify("A file would not load, so that task was skipped.");
+      this.#answer({ choice: "skip", failed: true });
+    }
+  }
+
+  async #undo() {
+    this.#interruption = null;
+    try {
+      await this.#shift.undo();
+      this.#stage.notify("Your last answer is undone.");
+    } catch (error) {
+      this.#stage.notify(error.isPassing ? "Undo needs a connection." : error.message);
+    }
+  }
+
+  #help() {
+    if (this.#isHalted) return;
+    const action = { label: "Continue", onclick: () => this.#carryOn() };
+    this.#interruption = instructionsScreen(this.#shift.briefing, action);
+    this.#render();
+  }
+}

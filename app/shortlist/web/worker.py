@@ -1,0 +1,51 @@
+"""The worker page, and its preview for requesters. The work itself goes through /v1."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from shortlist.api.dependencies import Id, TheService
+from shortlist.jobs import previews
+from shortlist.web.rendering import render
+from shortlist.web.sessions import SignedIn
+
+router = APIRouter()
+
+
+@router.get("/join")
+def ask_for_code(request: Request, service: TheService, code: str = "") -> Response:
+    tidy = _tidy(code)
+    if tidy and previews.introduce(service, tidy):
+        return RedirectResponse(f"/join/{tidy}", HTTPStatus.SEE_OTHER)
+    return render(request, "join.html", typed=code[:200])
+
+
+@router.get("/join/{code}")
+def worker_page(request: Request, service: TheService, code: Id) -> Response:
+    """A replaced code gets the page too, since a worker who joined with it may carry on."""
+    tidy = _tidy(code)
+    found = previews.introduce(service, tidy)
+    if found is None:
+        link = {"code": tidy}
+        return render(request, "worker.html", status_code=404, title="Join", link=link)
+    job, introduction = found
+    details = {
+        "code": tidy,
+        "job": job.public_id,
+        "finished": job.is_finished,
+        "introduction": introduction.model_dump(),
+    }
+    return render(request, "worker.html", title=job.title, link=details)
+
+
+@router.get("/jobs/{job_id}/preview")
+def preview_job(request: Request, service: TheService, requester: SignedIn, job_id: Id) -> Response:
+    preview = previews.preview_job(service, requester, job_id)
+    return render(request, "preview.html", job_id=job_id, preview=preview.model_dump())
+
+
+def _tidy(code: str) -> str:
+    """People type codes in groups and in either case, or paste the whole link."""
+    last_part = code.partition("?")[0].strip().rstrip("/").rpartition("/")[2]
+    return "".join(letter for letter in last_part.upper() if letter.isascii() and letter.isalnum())

@@ -18,6 +18,8 @@ from shortlist.ranking.pairs import sum_by_item
 CURVE_POINTS = 160
 CURVE_OPPONENTS = 128
 CURVE_MARGIN = 6.0
+LOOKS = 8
+"""Intervals share their risk this many ways again: later rounds follow up on earlier luck."""
 USUAL_TILT_VARIANCE, USUAL_TILT_WEIGHT = 0.01, 1000.0
 TILT_VARIANCE_LIMITS = (0.001, 0.5)
 
@@ -104,7 +106,7 @@ class Borda:
         )
 
     def intervals(self, confidence: float) -> tuple[Floats, Floats]:
-        """Bounds that hold for all items at once, and so for the selected ones too.
+        """Approximate bounds for all items at once, and so for the selected ones too.
 
         They reach from the estimate to beyond what the votes say without the prior, which would
         otherwise pull in the bounds of an item that stands far out from the rest.
@@ -114,7 +116,7 @@ class Borda:
         unseen = np.maximum(1 - information / self.capacity, 0)
         votes = np.maximum(fit.pairs.sum_by_item(fit.pairs.votes), 1e-9)
         variance = unseen / information + 4 / votes * (1 - unseen) + self._from_tilt(self.exposure)
-        reach = -ndtri((1 - confidence) / (2 * len(votes))) * np.sqrt(variance)
+        reach = -ndtri((1 - confidence) / (2 * len(votes) * LOOKS)) * np.sqrt(variance)
         pull = unseen * fit.strength / (fit.spread**2 * information)
         centre = self.curve.score_at(self.level)
         below = self.curve.score_at(self.level + np.minimum(pull - reach, 0)) - centre

@@ -19,7 +19,8 @@ from shortlist.ranking.standings import borda_scores, by_score, result_from
 VERSION = 1
 CHANCES_IN_PLAY = 0.98
 """The contenders are the best few items that hold this share of all chances of the top k."""
-FIRST_WEIGHT = 1.0
+FIRST_WEIGHT = 0.85
+"""The size of round 1 beside that of each later round."""
 
 
 def plan(n_items: int, settings: Settings) -> Plan:

@@ -64,7 +64,7 @@ class StepEvidence(Evidence):
 
     def signal(self, levels: Floats) -> Floats:
         rises = np.sqrt(self.rating_weight * self._table()[1]) * np.gradient(_TABLE_LEVELS)
-        return np.interp(levels, _TABLE_LEVELS, rises.cumsum() - rises / 2)
+        return np.asarray(np.interp(levels, _TABLE_LEVELS, rises.cumsum() - rises / 2))
 
     def levels_and_variances(self) -> tuple[Floats, Floats]:
         """Each item's level and the variance of its ratings, had it one more average rating."""
@@ -101,7 +101,7 @@ def from_ratings(n_items: int, items: Ints, ratings: Floats) -> Evidence:
     if not len(ratings) or ratings.min() == ratings.max():
         return Evidence(np.zeros(n_items), np.full(n_items, FAINT))
     ratings = (ratings - ratings.mean()) / ratings.std()
-    count = np.bincount(items, minlength=n_items)
+    count = np.bincount(items, minlength=n_items).astype(np.float64)
     mean = np.bincount(items, ratings, n_items) / np.maximum(count, 1)
     # One imagined repeat, as noisy as all ratings together, stands in until there are real ones.
     scatter = float(((ratings - mean[items]) ** 2).sum()) + 1

@@ -13,12 +13,10 @@ from shortlist.ranking.pairs import pair_keys
 OPTIONS_PER_TASK = 4
 OPTION_LIMITS = (6_000, 1_000_000)
 REFINEMENTS = 8
-CAUTION = 1.0
-TAIL = 8.0
+TAIL_DEGREES = 8.0
+"""Of the Student's t that stands in for a normal error, so that unlucky items get another try."""
 OUTSIDERS = 0.2
-POWER = 1.0
-LOSS = 0.5
-MINQ = 0.02
+"""The share of the options whose opponent is drawn from all items, whatever their stakes."""
 
 
 def boundary(level: Floats, error: Floats, k: int) -> float:
@@ -27,16 +25,9 @@ def boundary(level: Floats, error: Floats, k: int) -> float:
     return float(brentq(lambda at: ndtr((level - at) / error).sum() - k, low, high, xtol=1e-4))
 
 
-def stakes(borda: Borda, k: int) -> Floats:
-    """How likely each item is to sit right at the boundary. Heavy tails give it a second chance."""
-    error = CAUTION * borda.error
-    distance = (borda.level - boundary(borda.level, error, k)) / error
-    density = (1 + distance**2 / TAIL) ** (-(TAIL + 1) / 2) / error
-    return np.asarray(density / density.max())
-
-
 def choose_pairs(borda: Borda, k: int, tasks: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    stake = stakes(borda, k)
+    """Exactly `tasks` pairs, with the repeats of each spread over the round."""
+    stake = _stakes(borda, k)
     first, second, shares = _options(stake, tasks, rng)
     votes = borda.fit.pairs.votes_on(first, second)
     wanted = _refine(borda, stake, first, second, votes, shares * tasks)
@@ -44,10 +35,19 @@ def choose_pairs(borda: Borda, k: int, tasks: int, rng: np.random.Generator) -> 
         # A judge who has never contradicted anything would only repeat their answer.
         chosen = np.resize(np.lexsort((-wanted / (1 - rng.random(len(wanted))), votes)), tasks)
     else:
+        # Evenly spaced marks round each pair's votes up or down, and keep the total.
         marks = (np.arange(tasks) + rng.random()) * wanted.sum() / tasks
         chosen = np.searchsorted(wanted.cumsum(), marks).clip(max=len(wanted) - 1)
     order = interleave_counts(np.bincount(chosen), rng)
     return first[order], second[order]
+
+
+def _stakes(borda: Borda, k: int) -> Floats:
+    """In proportion to how likely each item is to sit right at the boundary."""
+    error = borda.error
+    distance = (borda.level - boundary(borda.level, error, k)) / error
+    density = (1 + distance**2 / TAIL_DEGREES) ** (-(TAIL_DEGREES + 1) / 2) / error
+    return np.asarray(density / density.max())
 
 
 def _options(stake: Floats, tasks: int, rng: np.random.Generator) -> tuple[Ints, Ints, Floats]:
@@ -69,8 +69,14 @@ def _options(stake: Floats, tasks: int, rng: np.random.Generator) -> tuple[Ints,
 def _refine(
     borda: Borda, stake: Floats, first: Ints, second: Ints, votes: Floats, wanted: Floats
 ) -> Floats:
+    """Move the `wanted` votes towards the pairs where one more vote would help most.
+
+    The aim is the least sum of stake * log(variance), by the multiplicative algorithm for optimal
+    designs (Silvey, Titterington and Torsney, 1978). Repeats are worth less and less, and one-sided
+    opposition leaves an item's tilt unknown, so a larger budget reaches further for opponents.
+    """
     fit, tasks = borda.fit, wanted.sum()
-    quirk, variance = max(fit.quirk, MINQ), fit.variance
+    quirk, variance = fit.quirk, fit.variance
     scale = damping(variance[first] + variance[second])
     chance = expit(scale * (fit.strength[first] - fit.strength[second]))
     per_vote = scale * chance * (1 - chance) + 1e-6
@@ -80,13 +86,13 @@ def _refine(
         repeats = 1 + quirk * np.maximum(total - 1, 0)
         added = per_vote * (total / repeats - worth_now)
         exposure = borda.exposure + Exposure.of(fit.strength, first, second, added)
-        urgency = stake * borda.variance_with(exposure) ** (LOSS - 1)
+        urgency = stake / borda.variance_with(exposure)
         leverage = borda.leverage(exposure)
         base = 1 / (exposure.information + fit.spread**-2) - leverage * exposure.opponent
         gain = urgency[first] * (base[first] + leverage[first] * fit.strength[second]) ** 2
         gain += urgency[second] * (base[second] + leverage[second] * fit.strength[first]) ** 2
         gain *= per_vote / repeats**2
         gain *= np.where(total > 1, 1 - quirk, 1)
-        wanted = wanted * (gain / gain.max()) ** POWER + 1e-300
+        wanted = wanted * gain / gain.max() + 1e-100
         wanted *= tasks / wanted.sum()
     return wanted

@@ -267,7 +267,8 @@ def _cheaper_plan(plan: Plan) -> str:
     settings = plan.settings.model_copy(update={"gap": None, "tolerance": None})
     strategy = recommend(plan.n_items, settings)
     typical = _usual_fields(plan.n_items, settings)[1]
+    recall = _budgeted_recall(typical, settings, strategy, budget)
     return (
         f" With a budget of {budget:,} and no guarantee, {strategy} would find about "
-        f"{_budgeted_recall(typical, settings, strategy, budget):.0%} of the true top {settings.k:,}."
+        f"{recall:.0%} of the true top {settings.k:,}."
     )

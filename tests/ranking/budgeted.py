@@ -1,0 +1,62 @@
+"""Running budgeted jobs against a modelled crowd."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from shortlist.crowds.preferences import Matrix
+from shortlist.ranking import engine
+from shortlist.ranking.history import Answers, Batch, ClosedRound, History
+from shortlist.ranking.outlook import with_outlook
+from shortlist.ranking.settings import Settings
+
+
+def start(crowd, seed=0, earlier=None, **settings):
+    asked = Settings(kind=crowd.kind, **{"scale": crowd.scale} | settings)
+    return History(engine.make_plan(len(crowd), asked), seed, earlier=earlier)
+
+
+def finish(crowd, history, spoil=lambda number, values: values):
+    """Answer rounds until there is a result. `spoil` may change a round's votes."""
+    rng = np.random.default_rng([history.seed, len(history.rounds), 99])
+    while True:
+        step = engine.step(history)
+        if step.decision:
+            decided = ClosedRound(history.rounds[-1].answers, step.decision)
+            history = replace(history, rounds=[*history.rounds[:-1], decided])
+        batch = step.following
+        if not isinstance(batch, Batch):
+            return history, with_outlook(history, step.following, rng)
+        values = spoil(len(history.rounds) + 1, crowd.answer(batch.left, batch.right, rng))
+        history = replace(history, rounds=[*history.rounds, ClosedRound(Answers(batch, values))])
+
+
+def run(crowd, seed=0, **settings):
+    return finish(crowd, start(crowd, seed, **settings))[1]
+
+
+def random_answers(crowd, tasks, seed):
+    rng = np.random.default_rng(seed)
+    left = rng.integers(len(crowd), size=tasks)
+    right = (left + rng.integers(1, len(crowd), tasks)) % len(crowd)
+    return Answers(Batch(left, right, np.full(tasks, 2)), crowd.answer(left, right, rng))
+
+
+def few_voters(n_items, seed):
+    """Four votes on each pair, replayed: far from transitive."""
+    rng = np.random.default_rng(seed)
+    strength = rng.normal(0, 0.8, n_items)
+    wins = np.triu(rng.binomial(4, expit(strength[:, None] - strength)), 1)
+    return Matrix.from_wins(wins + np.tril(4 - wins.T, -1))
+
+
+def assert_sound(result, n_items, k):
+    ranking = result.ranking
+    assert sorted(each.id for each in ranking) == list(range(n_items))
+    assert result.top == [each.id for each in ranking[:k]]
+    assert all(each.low <= each.score <= each.high for each in ranking)
+    assert all(0 <= each.chance <= 1 for each in ranking)
+    assert abs(sum(each.chance for each in ranking) - k) < 1e-6
+    places = [(each.left_in_round or 99, each.score) for each in ranking]
+    assert places == sorted(places, reverse=True)

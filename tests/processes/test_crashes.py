@@ -77,10 +77,11 @@ def test_a_crash_after_the_last_answer_heals_by_itself(unswept, monkeypatch, die
         assert eventually(worker.take)[0]["round"] == 2
 
 
-def test_a_crash_while_a_round_opens_leaves_no_task_missing_or_doubled(unswept):
+def test_a_crash_while_a_round_opens_leaves_no_task_missing_or_doubled(unswept, monkeypatch):
     service, requester = unswept
-    tasks = 2 * opening.CHUNK_TASKS + 7
-    job = requester.create(200, budget=tasks, rounds=1)
+    monkeypatch.setattr(opening, "CHUNK_TASKS", 20)
+    tasks = 12 * opening.CHUNK_TASKS + 7
+    job = requester.create(20, budget=tasks, rounds=1)
     with service.database.read() as connection:
         row, current = jobs.get(connection, 1), rounds.get(connection, 1, 1)
     opening.carry_on(service, row, current)

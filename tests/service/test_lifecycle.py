@@ -46,7 +46,8 @@ def test_the_next_round_waits_for_the_last_answer(requester, sweep):
     assert fast.take()[0]["round"] == 2
 
 
-def test_a_large_round_is_hidden_until_it_is_whole(requester, sweep):
+def test_a_large_round_is_hidden_until_it_is_whole(requester, sweep, monkeypatch):
+    monkeypatch.setattr(opening, "CHUNK_TASKS", 20)
     tasks = 2 * opening.CHUNK_TASKS + 1
     job = requester.create(10, budget=tasks, rounds=1)
     worker = job.join()

@@ -29,15 +29,14 @@ def lease(service: Service, token: str, request: LeaseRequest) -> Leases:
         count = _allowance(shift, request)
         held = _live_leases(shift)[:count]
         expiries = {own.task: own.expires_at for own in held}
-        if len(held) < count:
-            until = shift.now + shift.rules.lease_seconds
-            picked = pick(shift, count - len(held), {own.pair for own in held}, until)
-            leases.record(shift.connection, worker.job_id, picked, shift.now)
-            expiries |= dict.fromkeys(picked, until)
+        until = shift.now + shift.rules.lease_seconds
+        hand = pick(shift, count - len(held), {own.pair for own in held}, until)
+        leases.record(shift.connection, worker.job_id, hand.numbers, shift.now)
+        expiries |= dict.fromkeys(hand.numbers, until)
         if expiries:
             shift.changes["exhausted_round"] = None
             return Leases(state="work", tasks=shift.show(expiries), retry_after=0)
-        return _wait(_why_nothing(shift))
+        return _wait("leased_out" if hand.was_outrun else _why_nothing(shift))
 
 
 def hand_back(service: Service, token: str, public_id: str | None = None) -> HandedBack:
@@ -86,8 +85,6 @@ def _allowance(shift: Shift, request: LeaseRequest) -> int:
 def _why_nothing(shift: Shift) -> str:
     if not shift.queue.count_available(at_most=1):
         return "leased_out" if shift.queue.has_live_leases() else "between_rounds"
-    if shift.rules.repeats and shift.queue.any_pairs(shift.worker.id, limit=1):
-        return "leased_out"  # Others are claiming the last tasks at this moment.
     shift.changes["exhausted_round"] = shift.worker.round
     return "nothing_new"
 

@@ -14,10 +14,12 @@ _SPARE_OFFERS = 8
 _ATTEMPTS = 4
 
 
-def pick(shift: Shift, count: int, pairs_in_hand: set[int], until: float) -> list[int]:
-    """Claim up to `count` tasks for the worker, and return their numbers."""
+def pick(shift: Shift, count: int, pairs_in_hand: set[int], until: float) -> "Hand":
+    """Claim up to `count` tasks for the worker."""
     worker, queue = shift.worker, shift.queue
-    hand = _Hand(shift, count, pairs_in_hand, until)
+    hand = Hand(shift, count, pairs_in_hand, until)
+    if not count:
+        return hand
     reach = LOOK_AHEAD if shift.rules.repeats else _WHOLE_ROUND
     # Pairs that a worker has passed over pile up at the front, so they resume where they stopped.
     if worker.look_after:
@@ -26,16 +28,18 @@ def pick(shift: Shift, count: int, pairs_in_hand: set[int], until: float) -> lis
     shift.changes["look_after"] = 0 if hand.wanted else hand.numbers[-1]
     if shift.rules.repeats:
         hand.fill(lambda limit: queue.any_pairs(worker.id, limit), allow_repeats=True)
-    return hand.numbers
+    return hand
 
 
 @dataclass
-class _Hand:
+class Hand:
     shift: Shift
     size: int
     pairs: set[int]
     until: float
     numbers: list[int] = field(default_factory=list)
+    was_outrun: bool = False
+    """Whether another worker took a task just as this one reached for it."""
 
     @property
     def wanted(self) -> int:
@@ -49,29 +53,30 @@ class _Hand:
                 return
             offers = offered(limit)
             exhausted = len(offers) < limit
-            while self.wanted and offers:
-                self._claim(self._choose(offers, allow_repeats))
+            while chosen := self._choose(offers, allow_repeats):
+                self._claim(chosen)
+                tried = set(chosen)
+                offers = [offer for offer in offers if offer not in tried]
             if exhausted:
                 return
             limit *= 4
 
     def _choose(self, offers: list[Offer], allow_repeats: bool) -> list[Offer]:
-        """Take as many as are wanted off the front of `offers`."""
         chosen: list[Offer] = []
         pairs = set(self.pairs)
-        while offers and len(chosen) < self.wanted:
-            offer = offers.pop(0)
+        for offer in offers:
+            if len(chosen) == self.wanted:
+                break
             if allow_repeats or offer.pair not in pairs:
                 chosen.append(offer)
                 pairs.add(offer.pair)
         return chosen
 
     def _claim(self, chosen: list[Offer]) -> None:
-        if not chosen:
-            return
         shift, numbers = self.shift, [offer.number for offer in chosen]
         won = tasks.claim(
             shift.connection, shift.worker.job_id, numbers, shift.worker.id, shift.now, self.until
         )
+        self.was_outrun |= len(won) < len(numbers)
         self.numbers += [number for number in numbers if number in won]
         self.pairs |= {offer.pair for offer in chosen if offer.number in won}

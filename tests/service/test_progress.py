@@ -11,6 +11,7 @@ def test_progress_gives_the_time_left_at_the_present_pace(requester, clock):
         "active_workers": 1,
         "answers_per_minute": 80,
         "seconds_left": 270,
+        "recall": job.created["plan"]["quote"]["recall"],
     }
     [listed] = job.get("/workers")["data"]
     assert (listed["id"], listed["name"], listed["answered"]) == (worker.id, "Tablet", 40)

@@ -9,7 +9,7 @@ from shortlist import files
 from shortlist.api.dependencies import Requester, TheService
 from shortlist.jobs import earlier, planning
 from shortlist.ranking.result import Result
-from shortlist.schemas.jobs import Plan, PlanRequest, RankingRequest
+from shortlist.schemas.jobs import Curve, CurveRequest, Plan, PlanRequest, RankingRequest
 
 router = APIRouter(tags=["Planning"])
 
@@ -25,6 +25,12 @@ FILE_BODY = {
 def make_plan(service: TheService, _: Requester, body: PlanRequest) -> Plan:
     """Show every round of a job of any size, before anything is spent."""
     return planning.price(body, service.config.max_tasks)
+
+
+@router.post("/plans/curve")
+def draw_curve(_: Requester, body: CurveRequest) -> Curve:
+    """Expected recall at a range of budgets, for each strategy."""
+    return planning.curve(body)
 
 
 @router.post("/rankings")

@@ -14,6 +14,7 @@ from shortlist.jobs.presence import active_workers
 from shortlist.jobs.service import Service
 from shortlist.ranking import engine
 from shortlist.ranking.history import Batch
+from shortlist.ranking.quote import revised_recall
 from shortlist.store import answers, jobs, revisions, rounds, tasks
 from shortlist.store.database import lock_job
 from shortlist.store.jobs import JobRow
@@ -76,9 +77,12 @@ def decide(service: Service, job: JobRow, current: RoundRow) -> None:
             following.notes.insert(0, REHEARSAL_NOTE)
         outcome = following.model_dump(mode="json")
     decision = step.decision.model_dump(mode="json")
+    recall = revised_recall(history).model_dump()
     with service.database.write() as connection:
         lock_job(connection, job.id)
-        if not rounds.move(connection, current, RoundStatus.CLOSED, decision=decision):
+        if not rounds.move(
+            connection, current, RoundStatus.CLOSED, decision=decision, recall=recall
+        ):
             return
         if isinstance(outcome, opening.Drawn):
             opening.begin(service, connection, job, outcome)

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from shortlist.errors import InvalidInputError
-from shortlist.jobs import content, earlier, opening, planning, views
+from shortlist.jobs import content, earlier, opening, planning, uploads, views
 from shortlist.jobs.identifiers import digest, new_id, new_join_code
 from shortlist.jobs.ownership import changing, reading
 from shortlist.jobs.service import Service
@@ -41,9 +41,11 @@ def create_job(
         )
     history = History(plan, seed, earlier=earlier.as_answers(votes) if votes else None)
     drawn = _first_round(history)
+    first = planning.revision_of(plan, request.pricing, "created")
     try:
         with service.database.write() as connection:
             job = _store(service, connection, requester, request, history, idempotency_key)
+            revisions.add(connection, job.id, 1, first, job.created_at)
             items.add_earlier(connection, job.id, votes)
             opening.begin(service, connection, job, drawn)
             created = views.show_job(service, connection, job)
@@ -59,8 +61,9 @@ def create_job(
 def rehearse(service: Service, requester: int, job_id: str) -> Job:
     """Copy a job as it was first planned, for a simulated crowd to answer."""
     with reading(service, requester, job_id) as (connection, original):
-        plan = Plan.model_validate(revisions.get(connection, original.id, 1).plan)
+        first = revisions.get(connection, original.id, 1)
         votes = items.earlier(connection, original.id)
+    plan = Plan.model_validate(first.plan)
     history = History(
         plan, secrets.randbits(_SEED_BITS), earlier=earlier.as_answers(votes) if votes else None
     )
@@ -78,6 +81,8 @@ def rehearse(service: Service, requester: int, job_id: str) -> Job:
             is_rehearsal=True,
             rules=_REHEARSAL_RULES.model_dump(mode="json"),
         )
+        revisions.add(connection, job.id, 1, first, job.created_at)
+        uploads.share_uploads(connection, original.id, job.id)
         items.copy(connection, original.id, job.id)
         opening.begin(service, connection, job, drawn)
         created = views.show_job(service, connection, job)
@@ -156,8 +161,7 @@ def _store(
 def _add_job(
     service: Service, connection: Connection, history: History, **columns: object
 ) -> JobRow:
-    now = service.clock()
-    job = jobs.add(
+    return jobs.add(
         connection,
         public_id=new_id("job"),
         status=JobStatus.RUNNING,
@@ -168,9 +172,6 @@ def _add_job(
         task_key=secrets.randbits(63),
         revision=1,
         round=1,
-        created_at=now,
+        created_at=service.clock(),
         **columns,
     )
-    first = revisions.RevisionRow("created", history.plan.model_dump(mode="json"), None)
-    revisions.add(connection, job.id, 1, first, now)
-    return job

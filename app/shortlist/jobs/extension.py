@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from shortlist.errors import ConflictError, LimitError
-from shortlist.jobs import opening
+from shortlist.jobs import opening, planning
 from shortlist.jobs.history import load_history
 from shortlist.jobs.ownership import changing, reading
 from shortlist.jobs.service import Service
@@ -20,6 +20,9 @@ def extend(service: Service, requester: int, job_id: str, request: ExtendRequest
     """Make a new revision of the plan, and set the job running again."""
     with reading(service, requester, job_id) as (connection, job):
         _check_extendable(job, request.revision)
+        pricing = planning.show_revision(
+            revisions.get(connection, job.id, job.revision)
+        ).quote.pricing
         last = rounds.get(connection, job.id, job.round)
     room = service.config.max_tasks - (last.task_numbers.stop - 1)
     if request.budget > room:
@@ -33,7 +36,7 @@ def extend(service: Service, requester: int, job_id: str, request: ExtendRequest
     if not isinstance(batch, Batch):
         raise ConflictError("More answers cannot change this result, so nothing was added.")
     drawn = opening.pack(history, batch, last.task_numbers.stop)
-    revision = revisions.RevisionRow("extended", history.plan.model_dump(mode="json"), None)
+    revision = planning.revision_of(history.plan, pricing, "extended")
     with changing(service, requester, job_id) as (connection, current):
         _check_extendable(current, job.revision)
         revisions.add(connection, job.id, job.revision + 1, revision, service.clock())

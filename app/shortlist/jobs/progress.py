@@ -2,11 +2,12 @@
 
 from shortlist.jobs.history import load_history
 from shortlist.jobs.ownership import reading
+from shortlist.jobs.planning import show_revision
 from shortlist.jobs.presence import active_workers
 from shortlist.jobs.results import with_ids
 from shortlist.jobs.service import Service
 from shortlist.ranking import engine
-from shortlist.ranking.plan import Plan
+from shortlist.ranking.quote import RecallRange
 from shortlist.ranking.result import Result
 from shortlist.schemas.progress import Progress
 from shortlist.store import answers, items, revisions, rounds
@@ -19,7 +20,7 @@ PACE_SECONDS = 300.0
 def get_progress(service: Service, requester: int, job_id: str) -> Progress:
     now = service.clock()
     with reading(service, requester, job_id) as (connection, job):
-        plan = Plan.model_validate(revisions.get(connection, job.id, job.revision).plan)
+        plan = show_revision(revisions.get(connection, job.id, job.revision))
         *closed, current = rounds.of_job(connection, job.id)
         answered = answers.count(connection, job.id, current.task_numbers)
         since = max(now - PACE_SECONDS, current.opened_at or now)
@@ -27,12 +28,16 @@ def get_progress(service: Service, requester: int, job_id: str) -> Progress:
         active = len(active_workers(connection, job, now))
     to_come = current.tasks - answered + sum(later.tasks for later in plan.rounds[job.round :])
     pace = recent / (now - since) if job.status == JobStatus.RUNNING and now > since else 0.0
+    revised = [
+        row.recall for row in (*closed, current) if row.recall and row.revision == job.revision
+    ]
     return Progress(
         answered=answered + sum(row.answered or 0 for row in closed),
         remaining=0 if job.is_finished else to_come,
         active_workers=0 if job.is_finished else active,
         answers_per_minute=60 * pace,
         seconds_left=to_come / pace if pace else None,
+        recall=RecallRange(**revised[-1]) if revised else plan.quote.recall,
     )
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from shortlist.errors import UnavailableError
-from shortlist.jobs import closing, opening, rehearsal
+from shortlist.jobs import closing, opening, rehearsal, uploads
 from shortlist.jobs.service import Service
 from shortlist.store import jobs, rounds
 from shortlist.store.database import give_way, lock_job
@@ -26,6 +26,7 @@ def sweep(service: Service) -> None:
     for job_id in _due(service):
         while _tend(service, job_id):
             pass
+    uploads.purge_unused(service)
 
 
 @contextmanager
@@ -56,6 +57,7 @@ def _run(service: Service, stopping: threading.Event) -> None:
             with _surviving_errors():
                 for job_id in _due(service) - in_hand.keys():
                     in_hand[job_id] = pool.submit(tend, job_id)
+                uploads.purge_unused(service)
             service.work_is_due.wait(INTERVAL_SECONDS)
 
 

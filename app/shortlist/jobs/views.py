@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from shortlist.jobs import paging, presence
 from shortlist.jobs.ownership import reading
-from shortlist.jobs.planning import show_plan
+from shortlist.jobs.planning import show_revision
 from shortlist.jobs.service import Service, moment
 from shortlist.ranking.plan import Plan
 from shortlist.schemas.base import Page
@@ -44,18 +44,18 @@ def list_rounds(
 
 
 def show_job(service: Service, connection: Connection, job: JobRow) -> Job:
-    plan = Plan.model_validate(revisions.get(connection, job.id, job.revision).plan)
+    revision = revisions.get(connection, job.id, job.revision)
     current = rounds.get(connection, job.id, job.round)
     return Job(
         **dict(_summary(job)),
         question=job.question,
         instructions=job.instructions,
         seed=job.seed,
-        settings=plan.settings,
+        settings=Plan.model_validate(revision.plan).settings,
         rules=WorkRules.model_validate(job.rules),
         join_code=job.join_code,
         revision=job.revision,
-        plan=show_plan(plan),
+        plan=show_revision(revision),
         round=_round(connection, current),
         stalled=presence.stall(connection, job, current, service.clock()),
     )

@@ -7,8 +7,10 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator, m
 from pydantic.json_schema import SkipJsonSchema
 
 from shortlist.ranking.plan import Guarantee, PlannedRound
+from shortlist.ranking.pricing import Pricing
+from shortlist.ranking.quote import CurvePoint, Quote
 from shortlist.ranking.result import Result
-from shortlist.ranking.settings import MAX_ROUNDS, Settings
+from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, Settings
 from shortlist.schemas.base import Name, NotBlank, Prose, Request
 from shortlist.schemas.items import Content, Item
 
@@ -20,6 +22,7 @@ Seed = Annotated[StrictInt, Field(ge=0, le=2**63 - 1)]
 
 
 class RequestedSettings(Settings):
+    pricing: Pricing = Pricing()
     sigma: SkipJsonSchema[float | None] = Field(default=None, exclude=True)
 
     @field_validator("sigma")
@@ -39,7 +42,26 @@ class Plan(BaseModel):
     """Exact for `aggressive` and `uniform`, a ceiling otherwise."""
     rounds: list[PlannedRound]
     guarantee: Guarantee | None
+    quote: Quote
     warnings: list[str]
+    """The quote's among them."""
+
+
+class CurveRequest(PlanRequest):
+    budgets: list[Annotated[StrictInt, Field(ge=1, le=MAX_BUDGET)]] | None = Field(
+        default=None, max_length=24, description="By default, a dozen usual ones."
+    )
+
+
+class PricedPoint(CurvePoint):
+    hours: float
+    cost: float
+
+
+class Curve(BaseModel):
+    """Each strategy's expected recall against what it costs."""
+
+    points: list[PricedPoint]
 
 
 class WorkRules(Request):

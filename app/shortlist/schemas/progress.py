@@ -4,6 +4,8 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from shortlist.ranking.quote import RecallRange
+
 
 class Progress(BaseModel):
     answered: int
@@ -13,6 +15,8 @@ class Progress(BaseModel):
     answers_per_minute: float
     seconds_left: float | None
     """At the present pace; null while nobody is answering."""
+    recall: RecallRange
+    """The quote's range, revised each time that a round closes."""
 
 
 class Worker(BaseModel):

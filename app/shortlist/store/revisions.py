@@ -10,7 +10,7 @@ from shortlist.store.tables.jobs import revisions
 class RevisionRow(NamedTuple):
     reason: str
     plan: dict[str, Any]
-    quote: dict[str, Any] | None
+    quote: dict[str, Any]
 
 
 def add(connection: Connection, job_id: int, number: int, row: RevisionRow, now: float) -> None:

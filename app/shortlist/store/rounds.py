@@ -14,6 +14,7 @@ from shortlist.store.tables.work import tasks
 class RoundRow(NamedTuple):
     job_id: int
     number: int
+    revision: int
     status: str
     candidates: int
     first_task: int

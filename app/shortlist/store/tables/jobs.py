@@ -73,7 +73,7 @@ revisions = Table(
     Column("number", Integer, primary_key=True),
     Column("reason", Text, nullable=False),
     Column("plan", Json, nullable=False),
-    Column("quote", Json),
+    Column("quote", Json, nullable=False),
     Column("result", Json),
     Column("created_at", Double, nullable=False),
 )

@@ -18,7 +18,7 @@ from shortlist.ranking.pricing import Pricing
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import StrategyName
 from shortlist.schemas.base import Page
-from shortlist.schemas.items import Content, Item
+from shortlist.schemas.items import Content, Item, ListedItem, Upload
 from shortlist.schemas.jobs import Job, JobResult, JobSummary, Plan, Round
 from shortlist.schemas.keys import Key, NewKey
 from shortlist.schemas.work import (
@@ -124,6 +124,13 @@ class Client(_Caller):
         columns = {"id_column": id_column, "text_column": text_column}
         query = {"filename": filename, "header": header, **columns}
         return self._fetch(Call("POST", "/v1/items/parse", data, query), ParsedItems)
+
+    def upload(self, data: bytes, filename: str = "") -> Upload:
+        """Store an image, a clip or a PDF. Give its `id` as an item's `upload`."""
+        return self._fetch(Call("POST", "/v1/uploads", data, {"filename": filename}), Upload)
+
+    def items(self, job_id: str, *, page_size: int | None = None) -> Iterator[ListedItem]:
+        return self._entries(_path("jobs", job_id, "items"), Page[ListedItem], page_size)
 
     def create_job(
         self,

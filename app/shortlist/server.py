@@ -12,22 +12,42 @@ from fastapi import FastAPI
 from shortlist.application import create_app
 from shortlist.config import Config
 from shortlist.errors import UnavailableError
+from shortlist.jobs.account_links import setup_link
 from shortlist.jobs.keys import install_first_key
 from shortlist.jobs.service import open_service
+from shortlist.network import office_address
 
 LOOPBACK = "127.0.0.1"
+ALL_INTERFACES = "0.0.0.0"
 KEEP_ALIVE_SECONDS = 75
 """Longer than a worker thinks, and than the 60 s for which proxies reuse a connection."""
 
 
-def serve(config: Config, host: str, port: int, announce: Callable[[str], None]) -> None:
-    """Migrate, then serve until a signal stops the process."""
+def serve(
+    config: Config, host: str, port: int, announce: Callable[[str], None], *, share: bool = False
+) -> None:
+    """Migrate, then serve until a signal stops the process.
+
+    With `share`, listen on every interface in place of loopback, and put the machine's address on
+    the local network in links.
+    """
+    if share and host == LOOPBACK:
+        host = ALL_INTERFACES
     # Listen first: a key that is shown once must not be spent on a start that fails.
-    with _listen(host, port) as listener, open_service(config) as service:
-        if key := install_first_key(service):
-            announce(f"Your API key, shown only this once: {key}")
-        announce(f"Shortlist is serving at {_url(listener)}")
-        _server(create_app(service)).run([listener])
+    with _listen(host, port) as listener:
+        if share and not config.public_url:
+            config = config.model_copy(update={"public_url": _url(listener, office_address)})
+        with open_service(config) as service:
+            url = config.public_url or _url(listener)
+            if key := install_first_key(service):
+                announce(f"Your API key, shown only this once: {key}")
+            if link := setup_link(service, url):
+                announce(f"Create your account with this one-time link: {link}")
+            if config.public_url:
+                announce(f"Links for other people start with {config.public_url}")
+            reach = " and on every other interface" if host in (ALL_INTERFACES, "::") else ""
+            announce(f"Shortlist is serving at {_url(listener)}{reach}")
+            _server(create_app(service)).run([listener])
 
 
 @contextmanager
@@ -80,6 +100,11 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _url(listener: socket.socket) -> str:
+def _url(listener: socket.socket, choose_host: Callable[[], str] | None = None) -> str:
+    """No browser can open "every interface", so loopback or a chosen host stands for it."""
     host, port = listener.getsockname()[:2]
+    if host == ALL_INTERFACES:
+        host = choose_host() if choose_host else LOOPBACK
+    elif host == "::":
+        host = "::1"
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -14,7 +14,9 @@ def test_serve_announces_a_working_address_and_key_and_stops_quietly(shortlist):
     command = [sys.executable, "-m", "shortlist", "serve", "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
-            key, url = (json.loads(process.stdout.readline())["message"].split()[-1] for _ in "12")
+            lines = (json.loads(process.stdout.readline())["message"] for _ in range(3))
+            key, account_link, url = (line.split()[-1] for line in lines)
+            assert account_link.startswith(f"{url}/welcome/")
             assert shortlist.json("status", "--url", url, "--api-key", key) == []
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=30) == (b"", b"")

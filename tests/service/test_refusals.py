@@ -6,7 +6,13 @@ import pytest
 from shortlist.application import create_app
 from tests.service.actors import Caller, numbered_items, ok, refused
 
-PUBLIC = ["/v1/media/{address}", "/healthz", "/v1/workers"]
+PUBLIC = [
+    "/v1/shared/{code}",
+    "/v1/shared/{code}/ranking",
+    "/v1/media/{address}",
+    "/healthz",
+    "/v1/workers",
+]
 TWINS = [*numbered_items(3), {"id": "id-1", "text": "again"}]
 
 

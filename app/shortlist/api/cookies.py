@@ -14,8 +14,8 @@ SAFE_METHODS = ("GET", "HEAD")
 
 
 def session_secret(request: Request) -> str:
-    """Empty if there is none."""
-    return request.cookies.get(SESSION_COOKIE, "")
+    """The cookie's value, or the one that the reply is about to set. Empty if there is none."""
+    return getattr(request.state, "session_secret", request.cookies.get(SESSION_COOKIE, ""))
 
 
 def csrf_token(request: Request) -> str:

@@ -22,6 +22,12 @@ async def _service(request: Request) -> Service:
 TheService = Annotated[Service, Depends(_service)]
 
 
+def base_url(request: Request) -> str:
+    """Where others reach this server, with no slash at the end."""
+    service: Service = request.app.state.service
+    return service.config.public_url or str(request.base_url).rstrip("/")
+
+
 def _requester(
     request: Request,
     service: TheService,

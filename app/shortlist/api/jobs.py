@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Response
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Header, Response
 
 from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
-from shortlist.jobs import control, creation, exports, extension, results, views
+from shortlist.jobs import control, creation, extension, views
 from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
 from shortlist.schemas.base import Page
 from shortlist.schemas.jobs import (
@@ -14,7 +13,6 @@ from shortlist.schemas.jobs import (
     ExtendRequest,
     Job,
     JobRequest,
-    JobResult,
     JobSummary,
     Round,
 )
@@ -25,10 +23,6 @@ IdempotencyKey = Annotated[
     str | None,
     Header(pattern=r"^[ -~]{1,255}$", description="Makes a retry return the same job."),
 ]
-
-
-class CsvResponse(StreamingResponse):
-    media_type = "text/csv"
 
 
 @router.post("", status_code=201)
@@ -113,23 +107,3 @@ def list_rounds(
     after: After = None,
 ) -> Page[Round]:
     return views.list_rounds(service, requester, job_id, limit, after)
-
-
-@router.get("/{job_id}/result")
-def get_result(
-    service: TheService,
-    requester: Requester,
-    job_id: Id,
-    revision: Annotated[int | None, Query(ge=1, description="The latest, if left out.")] = None,
-) -> JobResult:
-    """409 until the job is done."""
-    return results.get_result(service, requester, job_id, revision)
-
-
-@router.get("/{job_id}/answers.csv", response_class=CsvResponse)
-def export_answers(service: TheService, requester: Requester, job_id: Id) -> CsvResponse:
-    """One row per counted answer."""
-    return CsvResponse(
-        exports.answers_csv(service, requester, job_id),
-        headers={"Content-Disposition": 'attachment; filename="answers.csv"'},
-    )

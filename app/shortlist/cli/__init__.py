@@ -7,31 +7,24 @@ from typing import Annotated
 
 import typer
 
-from shortlist.cli import create, jobs, keys, offline, serve, simulate
+from shortlist.cli import accounts, create, jobs, keys, offline, serve, simulate
 from shortlist.cli.failures import describe
 from shortlist.cli.options import with_option_groups
 from shortlist.cli.output import printable
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["--help", "-h"]})
 
-_PANELS: dict[str, list[Callable[..., None]]] = {
-    "With nothing set up": [simulate.demo, offline.plan, simulate.simulate, offline.rank],
-    "Jobs on a server": [
-        create.create,
-        jobs.status,
-        jobs.result,
-        jobs.export,
-        jobs.extend,
-        jobs.pause,
-        jobs.resume,
-        jobs.cancel,
-        jobs.delete,
-    ],
-    "Running a server": [serve.serve],
-}
-for _panel, _commands in _PANELS.items():
-    for _command in _commands:
-        app.command(rich_help_panel=_panel)(with_option_groups(_command))
+
+def _add(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(rich_help_panel=panel)(with_option_groups(command))
+
+
+_add("With nothing set up", simulate.demo, offline.plan, simulate.simulate, offline.rank)
+_add("Jobs on a server", create.create, jobs.status, jobs.result, jobs.export, jobs.extend)
+_add("Jobs on a server", jobs.pause, jobs.resume, jobs.cancel, jobs.delete)
+_add("Running a server", serve.serve)
+app.add_typer(accounts.app, name="accounts", rich_help_panel="Running a server")
 app.add_typer(keys.app, name="keys", rich_help_panel="Running a server")
 
 

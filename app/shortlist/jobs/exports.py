@@ -1,49 +1,96 @@
-"""A job's answers as CSV."""
+"""A job's answers and ranking as files. Each comes a piece at a time, and refuses before any."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Row
 
+from shortlist.errors import InvalidInputError
+from shortlist.jobs import reports
 from shortlist.jobs.history import spans
 from shortlist.jobs.identifiers import task_id
 from shortlist.jobs.ownership import reading
+from shortlist.jobs.results import Findings
 from shortlist.jobs.service import Service, moment
 from shortlist.ranking.history import Candidate
+from shortlist.schemas.results import Place
 from shortlist.schemas.work import VALUES
 from shortlist.store import answers, items, rounds
 from shortlist.store.jobs import JobRow
 
+AnswersFormat = Literal["full", "evalica", "crowd-kit"]
+
 _COLUMNS = ("round", "task", "worker", "left", "right", "winner", "candidate", "answered_at")
 _RATING_COLUMNS = ("item", "rating")
+_RANKING_COLUMNS = (
+    *("rank", "id", "text", "in_top", "score", "low", "high", "count", "chance"),
+    *("too_close_to_call", "left_in_round", "reason"),
+)
 _WINNERS = {value: choice for choice, value in VALUES.items()}
 _CANDIDATES = {side.value: side.name.lower() for side in Candidate}
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+# What pandas, and so evalica and crowd-kit, read as no value at all, even in quotes.
+_MISSING = re.compile(r"#N/A( N/A)?|#?NA|<NA>|N/A|n/a|NULL|null|NaN|nan|None|1\.#(IND|QNAN)")
+_BYTE_ORDER_MARK = "\ufeff"
+
+Cells = Callable[[JobRow, Sequence[str], Row[Any]], Sequence[object]]
 
 
-def answers_csv(service: Service, requester: int, job_id: str) -> Iterator[str]:
-    """One row per counted answer, a piece at a time. Refuses before the first piece."""
+class _Layout(NamedTuple):
+    columns: Sequence[str]
+    cells: Cells
+    """Gives no cells for an answer that the layout cannot hold."""
+
+
+def answers_csv(
+    service: Service, requester: int, job_id: str, answers_format: AnswersFormat = "full"
+) -> Iterator[str]:
+    """One row per counted answer."""
+    protect = as_text if answers_format == "full" else _as_pandas_text
     with reading(service, requester, job_id) as (connection, job):
-        ids = [as_text(item_id) for item_id in items.ids(connection, job.id)]
+        layout = _layout(job, answers_format)
+        ids = [protect(item_id) for item_id in items.ids(connection, job.id)]
         numbers = range(1, rounds.get(connection, job.id, job.round).task_numbers.stop)
 
     def pieces() -> Iterator[str]:
-        yield csv_lines([_COLUMNS + _RATING_COLUMNS if job.scale else _COLUMNS])
+        yield csv_lines([layout.columns])
         for span in spans(numbers):
             with service.database.read() as connection:
                 rows = answers.for_export(connection, job.id, span)
-            yield csv_lines(_cells(job, ids, row) for row in rows)
+            yield csv_lines(filter(None, (layout.cells(job, ids, row) for row in rows)))
 
     return pieces()
 
 
+def ranking_csv(service: Service, findings: Findings) -> Iterator[str]:
+    """Meant for spreadsheets: without the mark, Excel garbles every letter beyond ASCII."""
+    yield _BYTE_ORDER_MARK + csv_lines([_RANKING_COLUMNS])
+    for places in reports.all_places(service, findings):
+        yield csv_lines(map(_ranking_cells, places))
+
+
+def ranking_json(service: Service, findings: Findings) -> Iterator[str]:
+    """A `RankedReport`."""
+    opening = reports.report(service, findings).model_dump_json().removesuffix("}")
+    yield opening + ',"ranking":['
+    separator = "\n"
+    for places in reports.all_places(service, findings):
+        yield separator + ",\n".join(place.model_dump_json() for place in places)
+        separator = ",\n"
+    yield "\n]}\n"
+
+
 def as_text(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    Such text gets one even if it has some already, so that `=a` and `'=a` stay distinct.
+    """
+    bare = cell.lstrip("'")
+    return f"'{cell}" if _FORMULA.match(bare) and not _PLAIN_NUMBER.fullmatch(bare) else cell
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:
@@ -52,10 +99,55 @@ def csv_lines(rows: Iterable[Sequence[object]]) -> str:
     return lines.getvalue()
 
 
+def _as_pandas_text(cell: str) -> str:
+    return f"'{cell}" if _MISSING.fullmatch(cell.lstrip("'")) else as_text(cell)
+
+
+def _layout(job: JobRow, answers_format: AnswersFormat) -> _Layout:
+    match answers_format:
+        case "full":
+            return _Layout(_COLUMNS + _RATING_COLUMNS if job.scale else _COLUMNS, _cells)
+        case "crowd-kit" if job.scale:
+            return _Layout(("worker", "task", "label"), _crowd_kit_rating)
+        case "crowd-kit":
+            return _Layout(("worker", "left", "right", "label"), _crowd_kit_comparison)
+        case "evalica" if job.scale:
+            raise InvalidInputError(
+                "evalica reads comparisons, and this job has ratings; choose full or crowd-kit.",
+                field="format",
+            )
+        case "evalica":
+            return _Layout(("left", "right", "winner"), _evalica_comparison)
+
+
 def _cells(job: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
     number, round_number, left, right, candidate, value, answered_at, worker = row
     who = (round_number, task_id(job.task_key, number), worker)
     when = moment(answered_at).isoformat(timespec="milliseconds")
     if job.scale:
-        return (*who, "", "", "", "", when, ids[left], int(value) if value.is_integer() else value)
+        return (*who, "", "", "", "", when, ids[left], _rating(value))
     return (*who, ids[left], ids[right], _WINNERS[value], _CANDIDATES[candidate], when)
+
+
+def _evalica_comparison(_: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
+    return ids[row.left_item], ids[row.right_item], _WINNERS[row.value]
+
+
+def _crowd_kit_comparison(_: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
+    """crowd-kit has no ties: a single one turns all of its Bradley-Terry scores into NaN."""
+    sides = {"left": ids[row.left_item], "right": ids[row.right_item]}
+    winner = _WINNERS[row.value]
+    return (row.public_id, *sides.values(), sides[winner]) if winner in sides else ()
+
+
+def _crowd_kit_rating(_: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
+    return row.public_id, ids[row.left_item], _rating(row.value)
+
+
+def _rating(value: float) -> float:
+    return int(value) if value.is_integer() else value
+
+
+def _ranking_cells(place: Place) -> Sequence[object]:
+    values = (getattr(place, column) for column in _RANKING_COLUMNS)
+    return [as_text(value) if isinstance(value, str) else value for value in values]

@@ -32,6 +32,11 @@ def credentials(connection: Connection, requester: int) -> Credentials:
     return Credentials(*connection.execute(statement).one())
 
 
+def everyone(connection: Connection) -> Sequence[Credentials]:
+    statement = select(requesters.c[Credentials._fields]).order_by(requesters.c.id)
+    return [Credentials(*row) for row in connection.execute(statement)]
+
+
 def with_sign_in_name(connection: Connection, sign_in_name: str) -> Credentials | None:
     row = connection.execute(
         select(requesters.c[Credentials._fields]).where(requesters.c.sign_in_name == sign_in_name)

@@ -3,13 +3,14 @@
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from shortlist.web import account, error_pages, home, sign_in, worker
+from shortlist.web import account, error_pages, home, results, sign_in, worker
 from shortlist.web.headers import SecurityHeaders
 
 _PAGES = [
     home.router,
     sign_in.router,
     account.router,
+    results.router,
     worker.router,
 ]
 

@@ -7,13 +7,9 @@ import segno
 from fastapi import Request
 from markupsafe import Markup
 
-from shortlist.config import Config
+from shortlist.api.dependencies import base_url
 
-
-def base_url(request: Request) -> str:
-    """Where others reach this server, with no slash at the end."""
-    config: Config = request.app.state.service.config
-    return config.public_url or str(request.base_url).rstrip("/")
+__all__ = ["base_url", "is_loopback", "join_link", "qr_svg"]
 
 
 def join_link(request: Request, join_code: str) -> str:

@@ -9,24 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from shortlist.api.cookies import CSRF_FIELD, csrf_token
+from shortlist.jobs.wording import counted, percent
 
 
 def number(value: float, decimals: int = 0) -> str:
     return f"{value:z,.{decimals}f}"
-
-
-def percent(share: float, decimals: int = 0) -> str:
-    """Never rounds to all or nothing, which would claim a certainty that is not there."""
-    step = 10.0**-decimals
-    if 0 < 100 * share < step:
-        return f"<{step:g}%"
-    if 100 - step < 100 * share < 100:
-        return f">{100 - step:g}%"
-    return f"{100 * share:.{decimals}f}%"
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -1,0 +1,69 @@
+"""What a result is shown with, and the links that share it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, distinct, func, insert, select
+
+from shortlist.store.media import ItemRow
+from shortlist.store.states import AnswerStatus
+from shortlist.store.tables.base import inline
+from shortlist.store.tables.jobs import earlier_comparisons, items, revisions
+from shortlist.store.tables.shares import shares
+from shortlist.store.tables.work import answers
+
+
+class ShareRow(NamedTuple):
+    code: str
+    created_at: float
+
+
+def items_at(connection: Connection, job_id: int, positions: Sequence[int]) -> dict[int, ItemRow]:
+    """For a few thousand positions at most."""
+    rows = connection.execute(
+        select(items.c[ItemRow._fields]).where(
+            items.c.job_id == job_id, items.c.position.in_(positions)
+        )
+    )
+    return {row.position: ItemRow(*row) for row in rows}
+
+
+def revisions_with_result(connection: Connection, job_id: int) -> Sequence[int]:
+    return connection.scalars(
+        select(revisions.c.number)
+        .where(revisions.c.job_id == job_id, revisions.c.result.is_not(None))
+        .order_by(revisions.c.number)
+    ).all()
+
+
+def count_workers(connection: Connection, job_id: int, before_task: int) -> int:
+    """Those with an answer that counts."""
+    statement = select(func.count(distinct(answers.c.worker_id))).where(
+        answers.c.job_id == job_id,
+        answers.c.task < before_task,
+        answers.c.status == inline(AnswerStatus.COUNTED),
+    )
+    return int(connection.execute(statement).scalar_one())
+
+
+def count_earlier(connection: Connection, job_id: int) -> int:
+    statement = select(func.count()).where(earlier_comparisons.c.job_id == job_id)
+    return int(connection.execute(statement).scalar_one())
+
+
+def share_of(connection: Connection, job_id: int) -> ShareRow | None:
+    statement = select(shares.c[ShareRow._fields]).where(shares.c.job_id == job_id)
+    row = connection.execute(statement).one_or_none()
+    return ShareRow(*row) if row else None
+
+
+def shared_job(connection: Connection, code: str) -> int | None:
+    return connection.scalar(select(shares.c.job_id).where(shares.c.code == code))
+
+
+def add_share(connection: Connection, job_id: int, share: ShareRow) -> None:
+    connection.execute(insert(shares).values(job_id=job_id, **share._asdict()))
+
+
+def drop_share(connection: Connection, job_id: int) -> None:
+    connection.execute(delete(shares).where(shares.c.job_id == job_id))

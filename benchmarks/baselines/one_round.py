@@ -38,7 +38,7 @@ def stationary_shares(n: int, left: Ints, right: Ints, left_won: Floats) -> Floa
         stay = (stay + (inflow @ stay + _PRIOR_WINS / n) / outflow) / 2
         stay /= stay.sum()
         if np.abs(stay - previous).sum() < 1e-7:
-            return stay
+            return np.asarray(stay)
     raise ArithmeticError("Rank Centrality did not converge.")
 
 

@@ -1,0 +1,1 @@
+"""How often each strategy is right, and what that costs, beside published methods."""

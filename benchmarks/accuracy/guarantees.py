@@ -1,0 +1,128 @@
+"""What a guarantee costs when the gap is unknown, and whether it holds."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks.accuracy import crowds, report
+from benchmarks.accuracy.crowds import Crowd
+from benchmarks.accuracy.trials import Bandit, Bench, Outcome, Trial, settings_for
+from benchmarks.baselines import elimination, sequential
+from shortlist.crowds.preferences import Coins, Matrix
+from shortlist.ranking import engine
+
+_SETS = ("arena-core", "photos-color", "wikisurvey-hardship")
+_TOLERANCE, _DELTA = 0.02, 0.05
+_WIDE_TOLERANCE = 0.1
+_JUST_OUTSIDE = _WIDE_TOLERANCE + 0.001
+
+
+def racing(bench: Bench) -> Iterator[str]:
+    yield "## A guarantee without a known gap"
+    yield (
+        f"Tolerance {_TOLERANCE}, confidence {1 - _DELTA}. A run errs if it returns an item more "
+        "than the tolerance below the k-th. H is the sum of 1 / gap² over the items. LUCB "
+        "chooses again whenever it has added 2% to an item's answers."
+    )
+    yield _recorded_sets(bench)
+    yield "### Adversarial instances"
+    yield (
+        f"`racing` with tolerance {_WIDE_TOLERANCE}, where every wrong item is {_JUST_OUTSIDE:g} "
+        f"below the k-th. The guarantee allows a {_DELTA:.0%} chance of error."
+    )
+    yield _adversarial(bench)
+
+
+def best_item(bench: Bench) -> Iterator[str]:
+    instances = [
+        Crowd("one coin at 0.6, the rest at 0.5", 1, Coins([0.6] + [0.5] * 99)),
+        Crowd("coins spread out", 1, Coins(0.9 - 0.8 * np.linspace(0, 1, 100) ** 0.6)),
+        replace(crowds.recorded(bench.data, "wikisurvey-hardship"), k=1),
+    ]
+    baselines = {
+        "LUCB": _lucb(1),
+        "lil'UCB": Bandit(partial(sequential.lil_ucb_until_sure, delta=_DELTA)),
+        "Exponential-gap elimination": Bandit(
+            partial(elimination.exponential_gap, tolerance=_TOLERANCE, delta=_DELTA)
+        ),
+    }
+    cells = [
+        (name, Trial(crowd, method, bench.runs))
+        for crowd in instances
+        for name, method in {"`racing`": _racing(crowd, bench.runs).method, **baselines}.items()
+    ]
+    outcomes = bench.measure(trial for _, trial in cells)
+    yield "## The single best item"
+    yield (
+        f"Each method stops by itself, at confidence {1 - _DELTA}. lil'UCB uses its authors' "
+        "heuristic constants, which carry no proof. Exponential-gap elimination uses its proof's "
+        "constants, whose first round alone is past every budget in the recall tables."
+    )
+    yield report.table(
+        ["Crowd", "Method", "Tasks", "Rounds", "Errors"],
+        (
+            [trial.crowd.label if name == "`racing`" else "", name, *_cost(outcome, _TOLERANCE)]
+            for (name, trial), outcome in zip(cells, outcomes, strict=True)
+        ),
+    )
+
+
+def _recorded_sets(bench: Bench) -> str:
+    sets = [crowds.recorded(bench.data, name) for name in _SETS]
+    ours = bench.measure(_racing(crowd, bench.runs) for crowd in sets)
+    theirs = bench.measure(Trial(crowd, _lucb(crowd.k), bench.runs) for crowd in sets)
+    rows = []
+    for crowd, outcome, lucb in zip(sets, ours, theirs, strict=True):
+        scores = np.sort(crowd.preferences().scores)[::-1]
+        gaps = np.maximum(scores - scores[crowd.k], scores[crowd.k - 1] - scores)
+        told = engine.make_plan(crowd.n, settings_for(crowd, gap=gaps.min(), confidence=1 - _DELTA))
+        hardness = f"{(gaps**-2).sum() * math.log(1 / _DELTA):,.0f}"
+        others = [f"{told.tasks:,}", report.amount(lucb.tasks)]
+        rows.append(
+            [crowd.label, f"{gaps.min():.3f}", hardness, *_cost(outcome, _TOLERANCE), *others]
+        )
+    header = ["Crowd", "Gap", "H ln(1 / delta)", "`racing` tasks", "Rounds", "Errors"]
+    return report.table([*header, "`aggressive` told the gap", "LUCB tasks"], rows)
+
+
+def _adversarial(bench: Bench) -> str:
+    high, low = 0.55, 0.55 - _JUST_OUTSIDE
+    instances = [
+        Crowd("two coins", 1, Coins([high, low])),
+        Crowd("no ties at the boundary", 3, Coins([high] * 3 + [low] * 27)),
+        Crowd("four tied for three places", 3, Coins([high] * 4 + [low] * 26)),
+        Crowd("clear leaders, then a tie", 5, Coins([0.9] * 3 + [high] * 4 + [low] * 23)),
+        Crowd("rare heads", 3, Coins([_JUST_OUTSIDE + 0.01] * 4 + [0.01] * 26)),
+        Crowd("a tied cycle of comparisons", 2, _tied_cycle(12)),
+    ]
+    outcomes = bench.measure(_racing(c, 5 * bench.runs, _WIDE_TOLERANCE) for c in instances)
+    return report.table(
+        ["Instance", "Tasks", "Rounds", "Errors"],
+        ([c.label, *_cost(o, _WIDE_TOLERANCE)] for c, o in zip(instances, outcomes, strict=True)),
+    )
+
+
+def _tied_cycle(n: int) -> Matrix:
+    """Three leaders that beat each other in a circle, so that their Borda scores are equal."""
+    lead = np.zeros((n, n))
+    lead[[0, 1, 2], [1, 2, 0]] = 0.5
+    lead[:3, 3:] = _JUST_OUTSIDE * (n - 1) / n
+    return Matrix(0.5 + lead - lead.T)
+
+
+def _racing(crowd: Crowd, runs: int, tolerance: float = _TOLERANCE) -> Trial:
+    settings = settings_for(crowd, strategy="racing", tolerance=tolerance, confidence=1 - _DELTA)
+    return Trial(crowd, settings, runs)
+
+
+def _lucb(k: int) -> Bandit:
+    return Bandit(partial(sequential.lucb_until_sure, k=k, tolerance=_TOLERANCE, delta=_DELTA))
+
+
+def _cost(outcome: Outcome, tolerance: float) -> list[str]:
+    rounds = "many" if np.isnan(outcome.rounds).any() else f"{outcome.rounds.mean():.1f}"
+    errors = report.error_rate(outcome.errors(tolerance), len(outcome.tasks))
+    return [report.amount(outcome.tasks), rounds, errors]

@@ -121,6 +121,15 @@ def test_a_crash_in_mid_round_costs_no_paid_answer(tmp_path):
     assert shortlist.top_k(ITEMS, Judge(1, crash), **saving) == expected
 
 
+def test_an_unbounded_reward_with_no_votes_survives_a_checkpoint(tmp_path):
+    def rate(batch):
+        return [item or None for item in batch]
+
+    settings = {"k": 2, "sigma": 1, "seed": 1, "checkpoint": tmp_path / "run"}
+    first = shortlist.top_k_rated(ITEMS, rate, **settings)
+    assert shortlist.top_k_rated(ITEMS, crash, **settings) == first
+
+
 def test_a_failed_write_leaves_the_old_checkpoint_whole(tmp_path, monkeypatch):
     run = shortlist.Run(ITEMS, checkpoint=tmp_path / "run", **SETTINGS)
     run.tell(answer(run.ask(2)))

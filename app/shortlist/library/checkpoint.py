@@ -1,5 +1,6 @@
 """Everything that a run knows, and its file: plain arrays and JSON in one npz archive."""
 
+import json
 import os
 import tempfile
 import zipfile
@@ -83,7 +84,9 @@ def _arrays(progress: Progress) -> dict[str, Any]:
         decisions=[closed.decision for closed in history.rounds],
         results=progress.results,
     )
-    arrays: dict[str, Any] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8)}
+    # Pydantic would write null for the endless interval of an unbounded reward with no votes.
+    text = json.dumps(header.model_dump())
+    arrays: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8)}
     parts = {f"round{at}": closed.answers for at, closed in enumerate(history.rounds)}
     if history.earlier is not None:
         parts["earlier"] = history.earlier
@@ -103,7 +106,7 @@ def _progress(arrays: dict[str, Any]) -> Progress:
         sides = arrays[f"{name}.left"], arrays[f"{name}.right"]
         return Answers(Batch(*sides, arrays[f"{name}.candidate"]), arrays[f"{name}.values"])
 
-    header = _Header.model_validate_json(arrays["header"].tobytes())
+    header = _Header.model_validate(json.loads(arrays["header"].tobytes()))
     rounds = [ClosedRound(answers(f"round{at}"), d) for at, d in enumerate(header.decisions)]
     earlier = answers("earlier") if "earlier.values" in arrays else None
     open_round = OpenRound(answers("open"), arrays["open.told"]) if "open.told" in arrays else None

@@ -19,7 +19,9 @@ def clean(data: bytes) -> Cleaned:
         raise InvalidInputError("The file is empty; send its bytes as the request's body.")
     cleaned = _cleaner_for(data)(data)
     if cleaned is None:
-        raise InvalidInputError(f"Workers cannot be shown this type of file. {SUPPORTED}")
+        raise InvalidInputError(
+            f"Workers cannot be shown this type of file, or it is damaged. {SUPPORTED}"
+        )
     return cleaned
 
 

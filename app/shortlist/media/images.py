@@ -15,14 +15,14 @@ MAX_FRAMES = 2000
 _SAVED_AS = {
     "JPEG": "JPEG",
     "PNG": "PNG",
-    "GIF": "GIF",
+    "GIF": "WEBP",  # Pillow would choose an animation's colours anew.
     "WEBP": "WEBP",
     "AVIF": "WEBP",
     "TIFF": "PNG",
     "BMP": "PNG",
 }
-_AFFECTS_LOOKS = ("icc_profile", "transparency", "loop", "background")
-_PNG_MODES = ("1", "L", "LA", "I;16", "I;16B", "P", "RGB", "RGBA")
+_AFFECTS_LOOKS = ("icc_profile", "transparency", "loop")
+_MODES = {"PNG": ("1", "L", "LA", "I;16", "I;16B", "P", "RGB", "RGBA"), "WEBP": ("RGB", "RGBA")}
 _TOO_LARGE = (
     f"The image has over {MAX_PIXELS:,} pixels, counting every frame, or over {MAX_FRAMES:,} "
     "frames; scale it down."
@@ -55,7 +55,7 @@ def _save_again(image: Image.Image) -> Cleaned:
             image, animation = _animation(image)
             options |= animation
         else:
-            image = _upright(image)
+            image = _upright(image, _MODES[target])
     options |= {key: image.info[key] for key in _AFFECTS_LOOKS if key in image.info}
     image.info = {}
     image.save(saved, target, **options)
@@ -81,9 +81,9 @@ def _jpeg_options(image: JpegImagePlugin.JpegImageFile) -> dict[str, Any]:
     }
 
 
-def _upright(image: Image.Image) -> Image.Image:
+def _upright(image: Image.Image, modes: tuple[str, ...]) -> Image.Image:
     image = ImageOps.exif_transpose(image)
-    if image.mode in _PNG_MODES:
+    if image.mode in modes:
         return image
     image.info.pop("icc_profile", None)  # It describes the old colour space.
     return image.convert("RGBA")
@@ -91,7 +91,7 @@ def _upright(image: Image.Image) -> Image.Image:
 
 def _animation(image: Image.Image) -> tuple[Image.Image, dict[str, Any]]:
     """The first frame, and the options that save the rest after it."""
-    kept = {key: image.info[key] for key in ("loop", "icc_profile") if key in image.info}
+    kept = {"loop": image.info.get("loop", 1), "icc_profile": image.info.get("icc_profile")}
     frames: list[Image.Image] = []
     durations = []
     for frame in ImageSequence.Iterator(image):
@@ -99,6 +99,4 @@ def _animation(image: Image.Image) -> tuple[Image.Image, dict[str, Any]]:
         frames.append(frame.convert("RGBA"))
         durations.append(frame.info.get("duration", 0))
         frames[-1].info = dict(kept.items())
-    options = {"save_all": True, "append_images": frames[1:], "duration": durations}
-    # Each frame is whole, so it replaces the one before.
-    return frames[0], options | ({"disposal": 2} if image.format == "GIF" else {})
+    return frames[0], {"save_all": True, "append_images": frames[1:], "duration": durations}

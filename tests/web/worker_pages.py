@@ -1,0 +1,60 @@
+"""A person at the worker page."""
+
+from playwright.sync_api import expect
+
+from tests.service.actors import ok
+
+
+class Visitor:
+    def __init__(self, page, job):
+        self.page = page
+        self.link = f"/join/{job.created['join_code']}"
+        self.task = page.locator(".task")
+
+    def start(self):
+        self.page.goto(self.link)
+        self.button("Start").click()
+        return self
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def ready(self):
+        """Wait until the task takes answers, and return its id."""
+        expect(self.task.locator("button").first).to_be_enabled()
+        return self.task.get_attribute("data-task")
+
+    def sides(self):
+        self.ready()
+        return self.page.locator(".option .content").all_inner_texts()
+
+    def press(self, key):
+        """Answer by keyboard, and return the task's id."""
+        task = self.ready()
+        self.page.keyboard.press(key)
+        return task
+
+    def sees(self, heading):
+        expect(self.page.get_by_role("heading", name=heading)).to_be_visible(timeout=15_000)
+
+    def has_done(self, text):
+        expect(self.page.locator(".worker-count")).to_have_text(text)
+
+    def until(self, check):
+        """Polls through the page, so that its routes and events keep being served."""
+        for _ in range(300):
+            if outcome := check():
+                return outcome
+            self.page.wait_for_timeout(50)
+        raise AssertionError("the condition never held")
+
+
+def uploaded_items(requester, files, **fields):
+    return [
+        {
+            "id": f"id-{number}",
+            "upload": ok(requester.call("POST", "/uploads", content=data), 201)["id"],
+            **fields,
+        }
+        for number, data in enumerate(files)
+    ]

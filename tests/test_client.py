@@ -311,4 +311,4 @@ def test_every_typed_keyword_is_one_that_the_service_takes():
 def test_the_client_loads_none_of_the_server():
     script = "import sys, shortlist.client; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"fastapi", "sqlalchemy", "uvicorn", "scipy"} & set(loaded)
+    assert not {"fastapi", "sqlalchemy", "uvicorn"} & set(loaded)

@@ -50,13 +50,14 @@ def test_a_job_goes_from_a_file_to_a_result_and_an_export(remote, server):
 
 
 def test_create_previews_the_chosen_columns_and_sets_the_rules(remote):
-    rules = ("--no-ties", "--quota", 7, "--title", "Dessert")
+    rules = ("--no-ties", "--quota", 7, "--title", "Dessert", "--people", 2, "--minutes", 5)
     shown = remote.run("create", "fruit.csv", "--k", 1, *COLUMNS, *rules).out
     [listed] = remote.json("status")
     job = remote.json("status", listed["id"])
     assert ["f", "fig,", "dried"] in [line.split() for line in shown.splitlines()]
     assert job["join_code"] in shown
     assert (job["title"], job["rules"]["ties"], job["rules"]["quota"]) == ("Dessert", False, 7)
+    assert job["plan"]["tasks"] == 60
     assert "Dessert" in remote.run("status").out
 
 
@@ -77,6 +78,7 @@ def test_earlier_comparisons_name_items_by_id_or_text(remote, server):
     job = remote.json(*arguments)
     with crowd_on(server, job):
         assert remote.json("result", job["id"], "--wait")["top"] == ["l"]
+    assert "l: lime" in remote.run("result", job["id"]).out
 
 
 def test_a_job_is_paused_resumed_cancelled_and_deleted(remote):

@@ -13,6 +13,15 @@ def test_plan_shows_every_round_and_touches_no_database(shortlist):
     assert list(Path.cwd().iterdir()) == []
 
 
+def test_plan_quotes_what_money_buys(shortlist):
+    arguments = "plan -n 100 -k 5 --strategy auto --money 150 --hourly-pay 10 --platform-fee 0.5"
+    shown = shortlist.run(*arguments.split(), "--seconds-per-task", 12).out
+    assert "3,000 tasks" in shown
+    assert "10.0 hours of work, costing 150.00" in shown
+    [chosen] = [line for line in shown.splitlines() if "this plan, recommended" in line]
+    assert chosen.startswith("contenders")
+
+
 def test_plan_prices_ratings(shortlist):
     arguments = "plan -n 50 -k 5 --kind rate --scale 1 5 --budget 777"
     assert shortlist.json(*arguments.split())["tasks"] == 777
@@ -28,6 +37,8 @@ def test_a_plan_past_the_task_limit_warns(shortlist, monkeypatch):
     [
         ("--k 10", "k must be less"),
         ("--k 0", "--k"),
+        ("--k 1 --target-recall 2", "--target-recall"),
+        ("--k 1 --people 5", "minutes"),
         ("--k 1 --gap nan", "--gap"),
         ("--k 1 --gap 0.1 --budget 100", "gap and budget"),
     ],

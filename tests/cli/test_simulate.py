@@ -18,7 +18,8 @@ def test_the_demo_runs_a_job_and_leaves_nothing_behind(shortlist, monkeypatch):
     shown = shortlist.run("demo")
     assert "Round 3" in shown.err
     assert "Truth" in shown.out
-    assert "of the true top 5, from 4,500 answers in 3 rounds" in shown.out
+    assert "of the true top 5" in shown.out
+    assert "95% confidence" in shown.out
     assert list(Path.cwd().iterdir()) == []
 
 

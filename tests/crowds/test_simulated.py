@@ -47,6 +47,12 @@ def test_many_workers_take_a_job_through_its_rounds_to_the_truth(client):
     assert len({row["worker"] for row in client.answers(job.id)}) > 1
 
 
+def test_leases_outlast_the_queue_that_a_large_crowd_makes():
+    small, large = (Behaviour(workers=n, dropouts=0.5).lease_seconds for n in (2, 200))
+    assert small <= 5 < 60 <= large
+    assert Behaviour(workers=2).lease_seconds >= 60
+
+
 def test_a_crowd_rates(client):
     truth = Coins([0.1, 0.9, 0.2, 0.95, 0.15])
     job = create(client, truth)

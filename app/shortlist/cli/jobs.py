@@ -47,10 +47,10 @@ def result(
             with round_progress(client) as on_progress:
                 client.wait(job_id, on_progress=on_progress)
         found = client.result(job_id, revision=revision)
-    if as_json:
-        show_json(found)
-    else:
-        show_result(found, everything=everything)
+        if as_json:
+            show_json(found)
+        else:
+            show_result(found, everything=everything, items=client.items(job_id, page_size=200))
 
 
 def export(

@@ -1,13 +1,16 @@
 """Plans, jobs and results, laid out for people."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from shortlist.cli.output import counted, printable, say, show_table, warn
 
 if TYPE_CHECKING:
+    from shortlist.ranking.quote import Quote
     from shortlist.ranking.result import Result
+    from shortlist.schemas.items import ListedItem
     from shortlist.schemas.jobs import Job, JobSummary, Plan, Round
 
 ITEM_WIDTH = 60
@@ -25,7 +28,31 @@ def show_plan(plan: "Plan") -> None:
         ([number, r.candidates, r.tasks] for number, r in enumerate(plan.rounds, 1)),
     )
     say(plan.guarantee.text if plan.guarantee else "No guarantee.")
+    _show_quote(plan.quote, plan.strategy)
     warn(plan.warnings)
+
+
+def _show_quote(quote: "Quote", planned: str) -> None:
+    pricing = quote.pricing
+    work = f"{quote.hours:,.1f} hours" if quote.hours >= 1 else f"{quote.hours * 60:.1f} minutes"
+    fee = f" plus a fee of {pricing.platform_fee * 100:g}%" if pricing.platform_fee else ""
+    say(
+        f"{work} of work, costing {quote.cost:,.2f}, at {pricing.seconds_per_task:g} s a task "
+        f"and {pricing.hourly_pay:,.2f} an hour{fee}."
+    )
+    say("The share of the true top k to expect for these tasks, by how far apart the items are:")
+    marks = {"this plan": planned, "recommended": quote.recommended}
+    show_table(
+        ["Strategy", ">Close", ">Typical", ">Distinct", ""],
+        (
+            [
+                name,
+                *(f"{share:.0%}" for share in (recall.low, recall.typical, recall.high)),
+                ", ".join(mark for mark, strategy in marks.items() if strategy == name),
+            ]
+            for name, recall in quote.strategies.items()
+        ),
+    )
 
 
 def show_jobs(jobs: Sequence["JobSummary"]) -> None:
@@ -52,24 +79,35 @@ def show_job(job: "Job", rounds: Sequence["Round"]) -> None:
     warn([job.stalled.detail] if job.stalled else [])
 
 
-def show_result(result: "Result[str]", *, everything: bool = False) -> None:
+def show_result(
+    result: "Result[str]", *, everything: bool = False, items: Iterable["ListedItem"] = ()
+) -> None:
+    """The top k and the close calls, or `everything`. `items` supplies their texts."""
     k = len(result.top)
-    say(f"The top {k:,} of {len(result.ranking):,}, from {effort(result)}", style="bold")
     close = set(result.too_close_to_call)
-    rows = [
-        [
-            rank,
-            standing.id,
-            f"{standing.score:.3f}",
-            f"{standing.low:.3f} to {standing.high:.3f}",
-            standing.count,
-            None if standing.chance is None else f"{standing.chance:.0%}",
-            _outcome(rank <= k, standing.id in close, standing.left_in_round),
-        ]
+    shown = {
+        standing.id: (rank, standing)
         for rank, standing in enumerate(result.ranking, 1)
         if everything or rank <= k or standing.id in close
-    ]
-    show_table([">Rank", "Item", ">Score", ">Interval", ">Answers", ">Chance", "Outcome"], rows)
+    }
+    wanted = islice((item for item in items if item.id in shown), len(shown))
+    texts = {item.id: brief(item.text) for item in wanted if item.text not in ("", item.id)}
+    say(f"The top {k:,} of {len(result.ranking):,}, from {effort(result)}", style="bold")
+    show_table(
+        [">Rank", "Item", ">Score", ">Interval", ">Answers", ">Chance", "Outcome"],
+        (
+            [
+                rank,
+                f"{item_id}: {texts[item_id]}" if item_id in texts else item_id,
+                f"{standing.score:.3f}",
+                f"{standing.low:.3f} to {standing.high:.3f}",
+                standing.count,
+                None if standing.chance is None else f"{standing.chance:.0%}",
+                _outcome(rank <= k, item_id in close, result.rounds and standing.left_in_round),
+            ]
+            for item_id, (rank, standing) in shown.items()
+        ),
+    )
     show_claims(result)
 
 

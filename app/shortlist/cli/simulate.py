@@ -125,14 +125,18 @@ def simulate(
 def demo(seed: Seed = 1, as_json: AsJson = False) -> None:
     """Run a whole job on a temporary server, with a simulated crowd."""
     with busy("Starting"):
+        import numpy as np
+
         from shortlist.cli.trial import own_server, run_trial, show_trial
         from shortlist.crowds.preferences import BradleyTerry
         from shortlist.crowds.simulated import Behaviour
 
     seed = seed or 0
-    truth = BradleyTerry.normal(100, seed)
-    habits = Behaviour(workers=16, dropouts=0.125, delay=0.005, batch=40)
-    settings = {"k": 5, "strategy": "contenders", "budget": 4500, "rounds": 3}
+    # Five items stand out: the Borda gap below them is 0.158.
+    strengths = np.concatenate([np.linspace(-1.5, 0.6, 35), np.linspace(1.6, 2.4, 5)])
+    truth = BradleyTerry(np.random.default_rng(seed).permutation(strengths))
+    habits = Behaviour(workers=16, dropouts=0.125, delay=0.005, batch=50)
+    settings = {"k": 5, "gap": 0.15, "rounds": 3}
     say("A real server, and a simulated crowd whose true preferences are known.", stderr=True)
     with own_server(None) as client:
         trial = run_trial(client, truth, habits, settings, seed)

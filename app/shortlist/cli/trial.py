@@ -143,4 +143,6 @@ def show_trial(trial: Trial, as_json: bool) -> None:
         f"{counted(trial.turnout.workers, 'worker')} joined and {trial.turnout.dropouts:,} dropped "
         f"out. It took {trial.seconds:.1f} s, with seed {trial.seed}."
     )
+    if trial.turnout.late:
+        say(f"{counted(trial.turnout.late, 'answer')} came too late to count.")
     show_claims(trial.result)

@@ -23,6 +23,7 @@ MAX_WORKERS = 1000
 _CHOICES: dict[float, Choice] = {LEFT_WINS: "left", TIE: "tie", RIGHT_WINS: "right"}
 _LONGEST_BATCH_SECONDS = 1.0
 _SLOW_SECONDS = 0.05
+_TASKS_A_SECOND_AT_WORST = 300
 _MOST_BATCHES_BEFORE_LEAVING = 2
 
 
@@ -52,8 +53,14 @@ class Behaviour(BaseModel):
 
     @property
     def lease_seconds(self) -> float:
-        """A lease that these workers seldom outlast, yet that frees a dropout's tasks soon."""
-        return max(2.0, 5 * self.delay * self.lease_count)
+        """A lease that these workers seldom outlast, yet that frees a dropout's tasks soon.
+
+        An answer queues behind everyone else's batch. If leases lapse meanwhile, tasks are done
+        many times over.
+        """
+        queueing = self.workers * self.lease_count / _TASKS_A_SECOND_AT_WORST
+        needed = max(2.0, queueing + 5 * self.delay * self.lease_count)
+        return needed if self.dropouts else max(needed, 300.0)
 
 
 class Turnout(BaseModel):

@@ -21,6 +21,7 @@ from shortlist.schemas.base import Page
 from shortlist.schemas.items import Content, Item, ListedItem, Upload
 from shortlist.schemas.jobs import Job, JobResult, JobSummary, Plan, Round
 from shortlist.schemas.keys import Key, NewKey
+from shortlist.schemas.webhooks import Delivery, NewWebhook, Webhook
 from shortlist.schemas.work import (
     MAX_ANSWER_COUNT,
     Answer,
@@ -251,6 +252,21 @@ class Client(_Caller):
 
     def revoke_key(self, key_id: str) -> None:
         call = Call("DELETE", _path("keys", key_id), done_if_missing=True)
+        self.connection.send(call, self._secret)
+
+    def create_webhook(self, url: str, *, job_id: str | None = None) -> NewWebhook:
+        """For one job, or all of yours. Keep the `secret`: it is shown this once."""
+        call = Call("POST", "/v1/webhooks", {"url": url, "job": job_id}, repeatable=False)
+        return self._fetch(call, NewWebhook)
+
+    def webhooks(self, *, page_size: int | None = None) -> Iterator[Webhook]:
+        return self._entries("/v1/webhooks", Page[Webhook], page_size)
+
+    def deliveries(self, webhook_id: str, *, page_size: int | None = None) -> Iterator[Delivery]:
+        return self._entries(_path("webhooks", webhook_id, "deliveries"), Page[Delivery], page_size)
+
+    def delete_webhook(self, webhook_id: str) -> None:
+        call = Call("DELETE", _path("webhooks", webhook_id), done_if_missing=True)
         self.connection.send(call, self._secret)
 
     def _order(self, job_id: str, action: str, body: object = None) -> Job:

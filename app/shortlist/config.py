@@ -31,3 +31,6 @@ class Config(BaseSettings):
     database_threads: int = Field(
         default=4, ge=1, description="Workers' requests that use PostgreSQL at once, per process."
     )
+    allow_private_webhooks: bool = Field(
+        default=False, description="Let webhooks reach private, loopback and link-local addresses."
+    )

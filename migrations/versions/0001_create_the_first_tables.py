@@ -354,6 +354,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("upload_id", "number", name="pk_upload_chunks"),
     )
     op.create_table(
+        "webhooks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.Text(), nullable=False),
+        sa.Column("requester_id", sa.Integer(), nullable=False),
+        sa.Column("job_id", sa.Integer()),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("busy_until", sa.Double(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("disabled_at", sa.Double()),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_webhooks_job_id"),
+        sa.ForeignKeyConstraint(
+            ["requester_id"], ["requesters.id"], name="fk_webhooks_requester_id"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_webhooks"),
+        sa.UniqueConstraint("public_id", name="uq_webhooks_public_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_webhooks_job_id", "webhooks", ["job_id"])
+    op.create_index("ix_webhooks_requester_id", "webhooks", ["requester_id"])
+
+    op.create_table(
         "workers",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("public_id", sa.Text(), nullable=False),
@@ -370,3 +392,39 @@ def upgrade() -> None:
         sa.UniqueConstraint("token_hash", name="uq_workers_token_hash"),
     )
     op.create_index("ix_workers_job_id", "workers", ["job_id"])
+
+    op.create_table(
+        "deliveries",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("public_id", sa.Text(), nullable=False),
+        sa.Column("webhook_id", sa.Integer(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Double()),
+        sa.Column("outcome", sa.Text()),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.CheckConstraint(
+            "(due_at IS NOT NULL) = (status = 'pending')", name=op.f("ck_deliveries_due_at")
+        ),
+        sa.CheckConstraint(
+            "status IN ('pending', 'delivered', 'failed')", name=op.f("ck_deliveries_status")
+        ),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_deliveries_job_id"),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"], ["webhooks.id"], name="fk_deliveries_webhook_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_deliveries"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_deliveries_created_at", "deliveries", ["created_at"])
+    op.create_index(
+        "ix_deliveries_due",
+        "deliveries",
+        ["due_at"],
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index("ix_deliveries_job_id", "deliveries", ["job_id"])
+    op.create_index("ix_deliveries_webhook_id_id", "deliveries", ["webhook_id", "id"])

@@ -1,0 +1,177 @@
+"""Webhook endpoints and their deliveries. Whoever locks both takes the endpoint first."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+
+from shortlist.store.tables.jobs import jobs
+from shortlist.store.tables.webhooks import DeliveryStatus, deliveries, webhooks
+
+
+class WebhookRow(NamedTuple):
+    id: int
+    public_id: str
+    url: str
+    created_at: float
+    disabled_at: float | None
+    job: str | None
+
+
+class Endpoint(NamedTuple):
+    id: int
+    url: str
+    secret: str
+    busy_until: float
+
+
+class DeliveryRow(NamedTuple):
+    id: int
+    public_id: str
+    body: str
+    status: str
+    attempts: int
+    due_at: float | None
+    outcome: str | None
+    created_at: float
+
+
+_WEBHOOKS = (
+    select(webhooks.c[WebhookRow._fields[:-1]], jobs.c.public_id)
+    .outerjoin_from(webhooks, jobs)
+    .where(jobs.c.deleted_at.is_(None))
+)
+_DELIVERIES = select(deliveries.c[DeliveryRow._fields])
+
+# The lock keeps an endpoint from being deleted between this and the insert that refers to it.
+_LISTENING = (
+    select(webhooks.c.id)
+    .where(
+        webhooks.c.requester_id == bindparam("requester"),
+        or_(webhooks.c.job_id.is_(None), webhooks.c.job_id == bindparam("job")),
+        webhooks.c.disabled_at.is_(None),
+    )
+    .with_for_update(read=True, key_share=True)
+)
+
+
+def add(connection: Connection, **columns: object) -> None:
+    connection.execute(insert(webhooks).values(busy_until=0, **columns))
+
+
+def count(connection: Connection, requester: int, job_id: int | None) -> int:
+    """The endpoints for just this job, or with None, those for all jobs."""
+    statement = select(func.count()).where(
+        webhooks.c.requester_id == requester, webhooks.c.job_id == job_id
+    )
+    return connection.execute(statement).scalar_one()
+
+
+def owned(connection: Connection, requester: int, public_id: str) -> WebhookRow | None:
+    row = connection.execute(
+        _WEBHOOKS.where(webhooks.c.requester_id == requester, webhooks.c.public_id == public_id)
+    ).one_or_none()
+    return WebhookRow(*row) if row else None
+
+
+def listed(connection: Connection, requester: int, after: int, limit: int) -> list[WebhookRow]:
+    statement = _WEBHOOKS.where(webhooks.c.requester_id == requester, webhooks.c.id > after)
+    rows = connection.execute(statement.order_by(webhooks.c.id).limit(limit))
+    return [WebhookRow(*row) for row in rows]
+
+
+def remove(connection: Connection, webhook_id: int) -> None:
+    connection.execute(delete(webhooks).where(webhooks.c.id == webhook_id))
+
+
+def listening(connection: Connection, requester: int, job_id: int) -> Sequence[int]:
+    return connection.scalars(_LISTENING, {"requester": requester, "job": job_id}).all()
+
+
+def enqueue(connection: Connection, now: float, **columns: object) -> None:
+    connection.execute(
+        insert(deliveries).values(
+            status=DeliveryStatus.PENDING, attempts=0, due_at=now, created_at=now, **columns
+        )
+    )
+
+
+def newest(connection: Connection, webhook_id: int, before: int, limit: int) -> list[DeliveryRow]:
+    """`before` is a delivery's row id, or 0 to start from the newest."""
+    statement = _DELIVERIES.where(deliveries.c.webhook_id == webhook_id)
+    if before:
+        statement = statement.where(deliveries.c.id < before)
+    rows = connection.execute(statement.order_by(deliveries.c.id.desc()).limit(limit))
+    return [DeliveryRow(*row) for row in rows]
+
+
+def waiting(connection: Connection, now: float, limit: int) -> Sequence[int]:
+    """Free endpoints with a delivery due. Those served longest ago come first."""
+    with_work = select(deliveries.c.webhook_id).where(deliveries.c.due_at <= now)
+    statement = select(webhooks.c.id).where(
+        webhooks.c.id.in_(with_work), webhooks.c.busy_until <= now
+    )
+    return connection.scalars(statement.order_by(webhooks.c.busy_until).limit(limit)).all()
+
+
+def hold(connection: Connection, webhook_id: int, now: float, until: float) -> Endpoint | None:
+    """Become an endpoint's only sender. None if it has one."""
+    row = connection.execute(
+        update(webhooks)
+        .where(webhooks.c.id == webhook_id, webhooks.c.busy_until <= now)
+        .values(busy_until=until)
+        .returning(*webhooks.c[Endpoint._fields])
+    ).one_or_none()
+    return Endpoint(*row) if row else None
+
+
+def release(connection: Connection, endpoint: Endpoint, free_at: float) -> bool:
+    """Whether the hold was still ours."""
+    released = connection.execute(
+        update(webhooks)
+        .where(webhooks.c.id == endpoint.id, webhooks.c.busy_until == endpoint.busy_until)
+        .values(busy_until=free_at)
+    )
+    return released.rowcount == 1
+
+
+def first_due(connection: Connection, webhook_id: int, now: float) -> DeliveryRow | None:
+    statement = _DELIVERIES.where(deliveries.c.webhook_id == webhook_id, deliveries.c.due_at <= now)
+    row = connection.execute(statement.order_by(deliveries.c.id).limit(1)).one_or_none()
+    return DeliveryRow(*row) if row else None
+
+
+def record_attempt(
+    connection: Connection,
+    delivery_id: int,
+    status: DeliveryStatus,
+    outcome: str,
+    due_at: float | None,
+) -> None:
+    connection.execute(
+        update(deliveries)
+        .where(deliveries.c.id == delivery_id)
+        .values(status=status, outcome=outcome, due_at=due_at, attempts=deliveries.c.attempts + 1)
+    )
+
+
+def disable(connection: Connection, webhook_id: int, now: float, outcome: str) -> None:
+    """Also gives up what the endpoint was still to be sent."""
+    endpoint = webhooks.c.id == webhook_id
+    # Wait for events being written, so that the last statement sees their deliveries.
+    connection.execute(select(webhooks.c.id).where(endpoint).with_for_update())
+    connection.execute(update(webhooks).where(endpoint).values(disabled_at=now))
+    connection.execute(
+        update(deliveries)
+        .where(deliveries.c.webhook_id == webhook_id, deliveries.c.due_at.is_not(None))
+        .values(status=DeliveryStatus.FAILED, outcome=outcome, due_at=None)
+    )
+
+
+def older_than(connection: Connection, time: float, limit: int) -> Sequence[int]:
+    statement = select(deliveries.c.id).where(deliveries.c.created_at < time)
+    return connection.scalars(statement.limit(limit)).all()
+
+
+def forget(connection: Connection, delivery_ids: Sequence[int]) -> None:
+    connection.execute(delete(deliveries).where(deliveries.c.id.in_(delivery_ids)))

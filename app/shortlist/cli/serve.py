@@ -15,7 +15,7 @@ def serve(
     as_json: AsJson = False,
 ) -> None:
     """Migrate the database and serve until stopped."""
-    from shortlist import server
+    from shortlist.server import serve as serve_until_stopped
 
     def announce(message: str) -> None:
         if as_json:
@@ -23,4 +23,4 @@ def serve(
         else:
             print(message, flush=True)
 
-    server.serve(load_config(database_url), host, port, announce)
+    serve_until_stopped(load_config(database_url), host, port, announce)

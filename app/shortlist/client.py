@@ -22,6 +22,7 @@ from shortlist.schemas.items import Content, Item, ListedItem, Upload
 from shortlist.schemas.jobs import Job, JobResult, JobSummary, Plan, Round
 from shortlist.schemas.keys import Key, NewKey
 from shortlist.schemas.webhooks import Delivery, NewWebhook, Webhook
+from shortlist.schemas.results import Report, Share
 from shortlist.schemas.work import (
     MAX_ANSWER_COUNT,
     Answer,
@@ -194,6 +195,18 @@ class Client(_Caller):
     def result(self, job_id: str, *, revision: int | None = None) -> JobResult:
         call = Call("GET", _path("jobs", job_id, "result"), query={"revision": revision})
         return self._fetch(call, JobResult)
+
+    def report(self, job_id: str, *, revision: int | None = None) -> Report:
+        """How sure the result is, in plain words, and a methods paragraph."""
+        call = Call("GET", _path("jobs", job_id, "report"), query={"revision": revision})
+        return self._fetch(call, Report)
+
+    def share(self, job_id: str) -> Share:
+        """A read-only link to the result."""
+        return self._fetch(Call("PUT", _path("jobs", job_id, "share")), Share)
+
+    def stop_sharing(self, job_id: str) -> None:
+        self.connection.send(Call("DELETE", _path("jobs", job_id, "share")), self._secret)
 
     def wait(
         self,

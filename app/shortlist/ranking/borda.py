@@ -20,8 +20,9 @@ CURVE_OPPONENTS = 128
 CURVE_MARGIN = 6.0
 LOOKS = 8
 """Intervals share their risk this many ways again: later rounds follow up on earlier luck."""
-USUAL_TILT_VARIANCE, USUAL_TILT_WEIGHT = 0.01, 1000.0
-TILT_VARIANCE_LIMITS = (0.001, 0.5)
+TILT_VARIANCE_LIMITS = (1e-5, 0.5)
+TILT_PROOF, TILT_IGNORED = 1.5, 0.012
+"""Taken off the tilts' variance, in standard errors and outright: imagined tilts cost recall."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,11 @@ def estimate_borda(fit: Fit) -> Borda:
         n_items, first, second, surprise * strength[second], -surprise * strength[first]
     )
     lean -= net_surprise * exposure.opponent
+    # A surprise has moved the opponent's strength too, which would pass for a tilt.
+    variance = fit.variance
+    lean += sum_by_item(
+        n_items, first, second, surprise**2 * variance[second], surprise**2 * variance[first]
+    )
     tilt_variance = _tilt_variance(lean, exposure.variety)
     tilt = lean / (exposure.variety + 1 / tilt_variance)
 
@@ -161,12 +167,12 @@ def estimate_borda(fit: Fit) -> Borda:
 
 def _tilt_variance(lean: Floats, variety: Floats) -> float:
     """Fisher scoring, given that `lean` has variance `variety + tilt_variance * variety**2`."""
-    variance = USUAL_TILT_VARIANCE
+    variance = TILT_VARIANCE_LIMITS[0]
     for _ in range(3):
         weight = (1 + variance * variety) ** -2
-        excess = weight @ (lean**2 - variety) + USUAL_TILT_WEIGHT * USUAL_TILT_VARIANCE
-        estimate = excess / (weight @ variety**2 + USUAL_TILT_WEIGHT)
-        variance = float(np.clip(estimate, *TILT_VARIANCE_LIMITS))
+        precision = weight @ variety**2 + 1
+        estimate = weight @ (lean**2 - variety) / precision - TILT_PROOF * np.sqrt(2 / precision)
+        variance = float(np.clip(estimate - TILT_IGNORED, *TILT_VARIANCE_LIMITS))
     return variance
 
 

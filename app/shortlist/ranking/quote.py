@@ -38,9 +38,9 @@ __all__ = [
     "revised_recall",
 ]
 
-SPREADS = {"compare": (0.55, 1.0, 1.7), "rate": (0.2, 0.4, 0.75)}
+SPREADS = {"compare": (0.6, 1.0, 1.6), "rate": (0.2, 0.4, 0.75)}
 """Close, typical and distinct items: deviations of strength, or of ratings over their noise."""
-LUCK = 0.25
+LUCK = 0.45
 """Items happen to bunch or part at rank k, which moves the misses by this times their root."""
 SEEN_SPREAD_DOUBT = 1.2
 GUESSWORK = 0.5

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from shortlist.client import Client as Client
+    from shortlist.crowds.llm.judge import LLMJudge as LLMJudge
     from shortlist.errors import ShortlistError as ShortlistError
     from shortlist.library.calls import rank_earlier as rank_earlier
     from shortlist.library.calls import top_k as top_k
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line starts without loading NumPy and SciPy.
 _MODULE_OF = {
     "Client": "client",
+    "LLMJudge": "crowds.llm.judge",
     "ReplyError": "library.run",
     "Result": "ranking.result",
     "Run": "library.run",

@@ -323,6 +323,11 @@ class Worker(_Caller):
             receipts += self._fetch(Call("POST", "/v1/answers", body), Receipts).results
         return receipts
 
+    def media(self, path: str) -> bytes:
+        """The file at a shown item's `media.url`. One that is hosted elsewhere raises a 302."""
+        call = Call("GET", _path("media", path.rpartition("/")[2]))
+        return b"".join(self.connection.stream(call, None))
+
     def undo(self, task: Task) -> Task:
         """Take back the answer to `task`. Answer again with the `attempt` of the one returned."""
         call = Call("DELETE", _path("answers", task.id), query={"attempt": task.attempt})

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from shortlist.cli import accounts, create, jobs, keys, offline, serve, simulate
+from shortlist.cli import accounts, create, jobs, judge, keys, offline, serve, simulate
 from shortlist.cli.failures import describe
 from shortlist.cli.options import with_option_groups
 from shortlist.cli.output import printable
@@ -23,6 +23,7 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
 _add("With nothing set up", simulate.demo, offline.plan, simulate.simulate, offline.rank)
 _add("Jobs on a server", create.create, jobs.status, jobs.result, jobs.export, jobs.extend)
 _add("Jobs on a server", jobs.pause, jobs.resume, jobs.cancel, jobs.delete)
+_add("Jobs on a server", judge.judge)
 _add("Running a server", serve.serve)
 app.add_typer(accounts.app, name="accounts", rich_help_panel="Running a server")
 app.add_typer(keys.app, name="keys", rich_help_panel="Running a server")

@@ -1,0 +1,159 @@
+"""A judge's own record of its calls, so that a restart pays for nothing twice.
+
+It holds verdicts, token counts and the worker's token: no prompts, no replies' text, no API key.
+"""
+
+import sqlite3
+import threading
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shortlist.crowds.llm.prompts import Verdict
+from shortlist.errors import ConflictError, InvalidInputError
+
+_APPLICATION_ID = 0x534C_4A4A
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = FULL;
+BEGIN EXCLUSIVE;
+PRAGMA application_id = {_APPLICATION_ID};
+CREATE TABLE IF NOT EXISTS workers (name TEXT PRIMARY KEY, token TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS calls (
+    id INTEGER PRIMARY KEY, judgement TEXT, swapped INTEGER, verdict, failure TEXT,
+    input_tokens INTEGER, output_tokens INTEGER
+);
+CREATE INDEX IF NOT EXISTS calls_by_judgement ON calls (judgement, swapped);
+COMMIT;
+"""
+
+
+class Slot(NamedTuple):
+    """What a call is for. A judgement in both orders has two."""
+
+    judgement: str
+    swapped: bool
+
+
+class Entry(NamedTuple):
+    verdict: Verdict | None = None
+    """As the model gave it, so `left` is whichever item it saw first."""
+    failure: str | None = None
+
+
+class Usage(NamedTuple):
+    input_tokens: int
+    output_tokens: int
+
+
+class Spending(NamedTuple):
+    calls: int
+    metered: int
+    """The calls whose usage is known."""
+    input_tokens: int
+    output_tokens: int
+
+
+class Journal:
+    """Threads may share one. A file is open in one judge at a time; without one, memory serves."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._lock = threading.RLock()
+        self._database = _open(path)
+        [totals] = self._run(
+            "SELECT count(*), count(input_tokens), coalesce(sum(input_tokens), 0), "
+            "coalesce(sum(output_tokens), 0) FROM calls"
+        )
+        self.spending = Spending(*totals)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def token(self, name: str) -> str | None:
+        rows = self._run("SELECT token FROM workers WHERE name = ?", name)
+        return rows[0][0] if rows else None
+
+    def keep_token(self, name: str, token: str) -> None:
+        self._run("INSERT INTO workers VALUES (?, ?)", name, token)
+
+    def begin_call(self) -> int:
+        """Before the request is sent: a call whose reply is lost may be charged all the same."""
+        [(call,)] = self._run("INSERT INTO calls DEFAULT VALUES RETURNING id")
+        self._add(Spending(1, 0, 0, 0))
+        return int(call)
+
+    def cancel_call(self, call: int) -> None:
+        """The endpoint never got it, or turned it away."""
+        self._run("DELETE FROM calls WHERE id = ?", call)
+        self._add(Spending(-1, 0, 0, 0))
+
+    def end_call(self, call: int, slot: Slot | None, entry: Entry, usage: Usage | None) -> None:
+        self._run(
+            "UPDATE calls SET judgement = ?, swapped = ?, verdict = ?, failure = ?, "
+            "input_tokens = ?, output_tokens = ? WHERE id = ?",
+            *(slot or (None, None)),
+            *entry,
+            *(usage or (None, None)),
+            call,
+        )
+        if usage:
+            self._add(Spending(0, 1, *usage))
+
+    def find(self, slot: Slot) -> Entry | None:
+        rows = self._run(
+            "SELECT verdict, failure FROM calls WHERE judgement = ? AND swapped = ?", *slot
+        )
+        return Entry(*rows[0]) if rows else None
+
+    def forget_failures(self) -> None:
+        """Let their tasks be asked again. What they cost still counts."""
+        self._run("UPDATE calls SET judgement = NULL WHERE failure IS NOT NULL")
+
+    def verdicts(self) -> dict[Verdict, int]:
+        return dict(
+            self._run("SELECT verdict, count(*) FROM calls WHERE verdict IS NOT NULL GROUP BY 1")
+        )
+
+    def verdicts_in_both_orders(self) -> list[tuple[str, str, int]]:
+        """The verdict as shown, the verdict when swapped, and how often the two came together."""
+        return self._run(
+            "SELECT one.verdict, other.verdict, count(*) "
+            "FROM calls one JOIN calls other USING (judgement) "
+            "WHERE NOT one.swapped AND other.swapped AND other.verdict IS NOT NULL GROUP BY 1, 2"
+        )
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._database.execute(statement, values).fetchall()
+
+    def _add(self, more: Spending) -> None:
+        with self._lock:
+            self.spending = Spending(*map(sum, zip(self.spending, more, strict=True)))
+
+
+def _open(path: Path | None) -> sqlite3.Connection:
+    if path is not None and not path.exists():
+        path.touch(mode=0o600)
+    refusal = InvalidInputError(
+        f"{path} is not a judge's journal. Name another file.", field="journal"
+    )
+    try:
+        database = sqlite3.connect(
+            path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False
+        )
+    except sqlite3.Error as error:
+        raise refusal from error
+    try:
+        # The lock is held until the process ends, however it ends.
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        is_ours = database.execute("PRAGMA application_id").fetchone() == (_APPLICATION_ID,)
+        if is_ours or not database.execute("SELECT 1 FROM sqlite_master").fetchall():
+            database.executescript(_SCHEMA)
+            return database
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            database.close()
+            raise ConflictError(
+                f"Another judge is using {path}. Stop it, or name another journal."
+            ) from error
+    database.close()
+    raise refusal

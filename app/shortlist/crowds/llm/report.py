@@ -1,0 +1,66 @@
+"""What a judge cost, and how far the order of the two items swayed it."""
+
+import math
+from collections.abc import Mapping
+
+from pydantic import BaseModel
+
+from shortlist.crowds.llm.asking import MIRRORED
+from shortlist.crowds.llm.journal import Journal
+from shortlist.crowds.llm.settings import JudgeSettings
+from shortlist.crowds.llm.spending import cost_of
+
+_Z = 1.96
+
+
+class Share(BaseModel):
+    """A proportion, with its 95% Wilson interval."""
+
+    share: float
+    low: float
+    high: float
+    of: int
+
+
+class JudgeReport(BaseModel):
+    """Covers all of the journal, except that `votes` and `no_votes` are of this run."""
+
+    votes: int
+    no_votes: dict[str, int]
+    """Tasks, by reason."""
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    first_chosen: Share | None
+    """Of the replies that chose an item. Sides are random, so without bias it is a half."""
+    flips: Share | None
+    """Of the tasks asked in both orders, those whose verdict changed with the order."""
+
+
+def report_on(
+    journal: Journal, settings: JudgeSettings, votes: int, no_votes: Mapping[str, int]
+) -> JudgeReport:
+    spending, verdicts = journal.spending, journal.verdicts()
+    first, second = verdicts.get("left", 0), verdicts.get("right", 0)
+    pairs = journal.verdicts_in_both_orders()
+    flipped = sum(count for one, other, count in pairs if one != MIRRORED[other])
+    return JudgeReport(
+        votes=votes,
+        no_votes=dict(no_votes),
+        calls=spending.calls,
+        input_tokens=spending.input_tokens,
+        output_tokens=spending.output_tokens,
+        cost=cost_of(spending, settings),
+        first_chosen=_share(first, first + second),
+        flips=_share(flipped, sum(count for *_, count in pairs)),
+    )
+
+
+def _share(count: int, total: int) -> Share | None:
+    if not total:
+        return None
+    middle = (count + _Z**2 / 2) / (total + _Z**2)
+    reach = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
+    low, high = max(0, middle - reach), min(1, middle + reach)
+    return Share(share=count / total, low=low, high=high, of=total)

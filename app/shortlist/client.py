@@ -21,8 +21,8 @@ from shortlist.schemas.base import Page
 from shortlist.schemas.items import Content, Item, ListedItem, Upload
 from shortlist.schemas.jobs import Job, JobResult, JobSummary, Plan, Round
 from shortlist.schemas.keys import Key, NewKey
-from shortlist.schemas.webhooks import Delivery, NewWebhook, Webhook
 from shortlist.schemas.results import Report, Share
+from shortlist.schemas.webhooks import Delivery, NewWebhook, Webhook
 from shortlist.schemas.work import (
     MAX_ANSWER_COUNT,
     Answer,

@@ -4,9 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple
-
-from sqlalchemy import Row
+from typing import Literal, NamedTuple
 
 from shortlist.errors import InvalidInputError
 from shortlist.jobs import reports
@@ -19,6 +17,7 @@ from shortlist.ranking.history import Candidate
 from shortlist.schemas.results import Place
 from shortlist.schemas.work import VALUES
 from shortlist.store import answers, items, rounds
+from shortlist.store.answers import Exported
 from shortlist.store.jobs import JobRow
 
 AnswersFormat = Literal["full", "evalica", "crowd-kit"]
@@ -37,7 +36,7 @@ _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MISSING = re.compile(r"#N/A( N/A)?|#?NA|<NA>|N/A|n/a|NULL|null|NaN|nan|None|1\.#(IND|QNAN)")
 _BYTE_ORDER_MARK = "\ufeff"
 
-Cells = Callable[[JobRow, Sequence[str], Row[Any]], Sequence[object]]
+Cells = Callable[[JobRow, Sequence[str], Exported], Sequence[object]]
 
 
 class _Layout(NamedTuple):
@@ -120,8 +119,8 @@ def _layout(job: JobRow, answers_format: AnswersFormat) -> _Layout:
             return _Layout(("left", "right", "winner"), _evalica_comparison)
 
 
-def _cells(job: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
-    number, round_number, left, right, candidate, value, answered_at, worker = row
+def _cells(job: JobRow, ids: Sequence[str], row: Exported) -> Sequence[object]:
+    number, value, worker, answered_at, left, right, candidate, round_number, _ = row
     who = (round_number, task_id(job.task_key, number), worker)
     when = moment(answered_at).isoformat(timespec="milliseconds")
     if job.scale:
@@ -129,19 +128,19 @@ def _cells(job: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
     return (*who, ids[left], ids[right], _WINNERS[value], _CANDIDATES[candidate], when)
 
 
-def _evalica_comparison(_: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
+def _evalica_comparison(_: JobRow, ids: Sequence[str], row: Exported) -> Sequence[object]:
     return ids[row.left_item], ids[row.right_item], _WINNERS[row.value]
 
 
-def _crowd_kit_comparison(_: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
+def _crowd_kit_comparison(_: JobRow, ids: Sequence[str], row: Exported) -> Sequence[object]:
     """crowd-kit has no ties: a single one turns all of its Bradley-Terry scores into NaN."""
     sides = {"left": ids[row.left_item], "right": ids[row.right_item]}
     winner = _WINNERS[row.value]
-    return (row.public_id, *sides.values(), sides[winner]) if winner in sides else ()
+    return (row.worker, *sides.values(), sides[winner]) if winner in sides else ()
 
 
-def _crowd_kit_rating(_: JobRow, ids: Sequence[str], row: Row[Any]) -> Sequence[object]:
-    return row.public_id, ids[row.left_item], _rating(row.value)
+def _crowd_kit_rating(_: JobRow, ids: Sequence[str], row: Exported) -> Sequence[object]:
+    return row.worker, ids[row.left_item], _rating(row.value)
 
 
 def _rating(value: float) -> float:

@@ -1,14 +1,15 @@
 """Reading a job back into the form that strategies take."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from shortlist.jobs.earlier import as_answers
 from shortlist.jobs.service import Service
-from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, History
+from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, Floats, History
 from shortlist.ranking.plan import Plan
-from shortlist.store import answers, items, revisions, rounds
+from shortlist.store import answers, items, revisions, rounds, tasks
 from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import RoundRow
 
@@ -37,13 +38,21 @@ def spans(numbers: range) -> Iterator[range]:
     return (numbers[start : start + SPAN_TASKS] for start in range(0, len(numbers), SPAN_TASKS))
 
 
+def as_matrix(rows: Sequence[Sequence[Any]], width: int) -> Floats:
+    """Nulls become NaN."""
+    return np.array([tuple(row) for row in rows], dtype=np.float64).reshape(-1, width)
+
+
 def _answers(service: Service, row: RoundRow) -> Answers:
-    pieces = []
+    sides = np.empty((3, row.tasks), dtype=np.int32)
+    values, workers = np.full(row.tasks, np.nan), np.full(row.tasks, -1, dtype=np.int32)
     for span in spans(row.task_numbers):
         with service.database.read() as connection:
-            outcomes = answers.outcomes(connection, row.job_id, span)
-        # As floats, because NumPy reads None as NaN.
-        pieces.append(np.array(outcomes, dtype=np.float64).reshape(-1, 5))
-    left, right, candidate, values, workers = np.concatenate(pieces).T
-    batch = Batch(left.astype(np.int32), right.astype(np.int32), candidate.astype(np.int8))
-    return Answers(batch, values.copy(), np.nan_to_num(workers, nan=-1).astype(np.int32))
+            asked = tasks.in_span(connection, row.job_id, span)
+            votes = answers.counted(connection, row.job_id, span)
+        start = span.start - row.first_task
+        sides[:, start : start + len(span)] = as_matrix(asked, 5).T[:3]
+        numbers, given, who, _ = as_matrix(votes, 4).T
+        places = numbers.astype(np.int64) - row.first_task
+        values[places], workers[places] = given, who
+    return Answers(Batch(sides[0], sides[1], sides[2].astype(np.int8)), values, workers)

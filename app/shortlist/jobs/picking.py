@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from shortlist.jobs.shifts import Shift
-from shortlist.store import tasks
 from shortlist.store.tasks import Offer
 
 LOOK_AHEAD = 300
@@ -53,30 +52,23 @@ class Hand:
                 return
             offers = offered(limit)
             exhausted = len(offers) < limit
-            while chosen := self._choose(offers, allow_repeats):
+            while self.wanted and (chosen := self._choose(offers, allow_repeats)):
                 self._claim(chosen)
-                tried = set(chosen)
-                offers = [offer for offer in offers if offer not in tried]
+                offers = [offer for offer in offers if offer.number not in chosen]
             if exhausted:
                 return
             limit *= 4
 
-    def _choose(self, offers: list[Offer], allow_repeats: bool) -> list[Offer]:
-        chosen: list[Offer] = []
-        pairs = set(self.pairs)
-        for offer in offers:
-            if len(chosen) == self.wanted:
-                break
-            if allow_repeats or offer.pair not in pairs:
-                chosen.append(offer)
-                pairs.add(offer.pair)
-        return chosen
+    def _choose(self, offers: list[Offer], allow_repeats: bool) -> dict[int, int]:
+        """The pairs of the tasks to try for, by number: each pair once, unless it may repeat."""
+        if allow_repeats:
+            return dict(offers)
+        firsts = {pair: number for number, pair in reversed(offers) if pair not in self.pairs}
+        return {number: pair for pair, number in firsts.items()}
 
-    def _claim(self, chosen: list[Offer]) -> None:
-        shift, numbers = self.shift, [offer.number for offer in chosen]
-        won = tasks.claim(
-            shift.connection, shift.worker.job_id, numbers, shift.worker.id, shift.now, self.until
-        )
-        self.was_outrun |= len(won) < len(numbers)
-        self.numbers += [number for number in numbers if number in won]
-        self.pairs |= {offer.pair for offer in chosen if offer.number in won}
+    def _claim(self, chosen: dict[int, int]) -> None:
+        shift, hoped = self.shift, min(self.wanted, len(chosen))
+        won = shift.queue.claim([*chosen], hoped, shift.worker.id, self.until)
+        self.was_outrun |= len(won) < hoped
+        self.numbers += sorted(won)
+        self.pairs |= {chosen[number] for number in won}

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, func, select, update
 
+from shortlist.store import tasks
 from shortlist.store.database import bulk_insert
 from shortlist.store.states import AnswerStatus
 from shortlist.store.tables.base import inline
-from shortlist.store.tables.work import answers, tasks, workers
+from shortlist.store.tables.work import answers, workers
 
 
 class AnswerRow(NamedTuple):
@@ -23,42 +24,30 @@ class AnswerRow(NamedTuple):
     answered_at: float
 
 
+class Exported(NamedTuple):
+    number: int
+    value: float
+    worker: str
+    answered_at: float
+    left_item: int
+    right_item: int
+    candidate: int
+    round: int
+    input: int | None
+
+
 _OWN = select(answers.c[AnswerRow._fields]).where(
     answers.c.job_id == bindparam("job"),
     answers.c.task.in_(bindparam("numbers")),
     answers.c.worker_id == bindparam("worker"),
 )
 
-_COUNTED = (
+_IN_SPAN = (
     (answers.c.job_id == bindparam("job"))
     & (answers.c.task >= bindparam("start"))
     & (answers.c.task < bindparam("stop"))
-    & (answers.c.status == inline(AnswerStatus.COUNTED))
 )
-_IN_SPAN = (
-    (tasks.c.job_id == bindparam("job"))
-    & (tasks.c.number >= bindparam("start"))
-    & (tasks.c.number < bindparam("stop"))
-)
-_FOR_TASK = _COUNTED & (answers.c.task == tasks.c.number)
-
-_OUTCOMES = (
-    select(tasks.c["left_item", "right_item", "candidate"], answers.c["value", "worker_id"])
-    .join_from(tasks, answers, _FOR_TASK, isouter=True)
-    .where(_IN_SPAN)
-    .order_by(tasks.c.number)
-)
-_EXPORT = (
-    select(
-        tasks.c["number", "round", "left_item", "right_item", "candidate"],
-        answers.c["value", "answered_at"],
-        workers.c.public_id,
-    )
-    .join_from(tasks, answers, _FOR_TASK)
-    .join(workers, workers.c.id == answers.c.worker_id)
-    .where(_IN_SPAN)
-    .order_by(tasks.c.number)
-)
+_COUNTED = _IN_SPAN & (answers.c.status == inline(AnswerStatus.COUNTED))
 
 
 def add(connection: Connection, rows: Sequence[AnswerRow]) -> None:
@@ -86,13 +75,27 @@ def count(connection: Connection, job_id: int, span: range, since: float = 0) ->
     return int(connection.execute(statement, _scope(job_id, span)).scalar_one())
 
 
-def outcomes(connection: Connection, job_id: int, span: range) -> list[tuple[Any, ...]]:
-    """Left, right, candidate, value and worker of each task; the last two None with no vote."""
-    return [tuple(row) for row in connection.execute(_OUTCOMES, _scope(job_id, span)).all()]
+def counted(connection: Connection, job_id: int, span: range) -> Sequence[Row[Any]]:
+    """Task, value, worker and time, in order of task.
+
+    Callers match these with their tasks by number. PostgreSQL, with no statistics yet on a new
+    round, would take each side of that join for one row, and make it quadratic.
+    """
+    statement = select(answers.c["task", "value", "worker_id", "answered_at"]).where(_COUNTED)
+    return connection.execute(statement.order_by(answers.c.task), _scope(job_id, span)).all()
 
 
-def for_export(connection: Connection, job_id: int, span: range) -> Sequence[Row[Any]]:
-    return connection.execute(_EXPORT, _scope(job_id, span)).all()
+def for_export(connection: Connection, job_id: int, span: range) -> list[Exported]:
+    votes = counted(connection, job_id, span)
+    if not votes:
+        return []
+    asked = tasks.in_span(connection, job_id, span)
+    voters = select(workers.c["id", "public_id"]).where(workers.c.id.in_({v[2] for v in votes}))
+    names = {row.id: row.public_id for row in connection.execute(voters)}
+    return [
+        Exported(number, value, names[worker], when, *asked[number - span.start])
+        for number, value, worker, when in votes
+    ]
 
 
 def _scope(job_id: int, span: range) -> dict[str, int]:

@@ -164,7 +164,9 @@ def _postgresql_engine(url: URL, connections: int) -> Engine:
     def configure(connection: Any, _: Any) -> None:
         # A round fills and drains faster than statistics follow, and a plan cached while a table
         # was small would scan all of it. Every statement here has an index to use.
-        connection.execute("SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off")
+        connection.execute("SET jit = off")
+        for method in ("seqscan", "bitmapscan", "hashjoin", "mergejoin"):
+            connection.execute(f"SET enable_{method} = off")
         connection.commit()
 
     return engine

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Row,
     Select,
     bindparam,
     func,
@@ -88,15 +89,19 @@ _ANY_PAIRS = _queue(
     | _no_answer(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number),
 ).limit(bindparam("limit"))
 
+# Materialised, or PostgreSQL may run it again for each row and claim more than the limit.
 _UNCLAIMED = (
     select(tasks.c.number)
     .where(_NUMBERED, _AVAILABLE)
+    .order_by(tasks.c.number)
+    .limit(bindparam("limit"))
     .with_for_update(skip_locked=True, key_share=True)
-    .correlate(None)
+    .cte("unclaimed")
+    .prefix_with("MATERIALIZED")
 )
 _CLAIM = (
     update(tasks)
-    .where(tasks.c.job_id == bindparam("job"), tasks.c.number.in_(_UNCLAIMED))
+    .where(tasks.c.job_id == bindparam("job"), tasks.c.number.in_(select(_UNCLAIMED)))
     .values(holder_id=bindparam("worker"), available_at=bindparam("until"))
     .returning(tasks.c.number)
 )
@@ -153,6 +158,11 @@ class Queue(NamedTuple):
         """The next available tasks, except those that the worker has skipped."""
         return self._offers(_ANY_PAIRS, worker=worker, limit=limit)
 
+    def claim(self, numbers: list[int], limit: int, worker: int, until: float) -> set[int]:
+        """Take up to `limit` of these tasks, passing over any that others have or are taking."""
+        values = {"numbers": numbers, "limit": limit, "worker": worker, "until": until}
+        return set(self.connection.scalars(_CLAIM, self._scope | values))
+
     def count_available(self, at_most: int) -> int:
         statement = select(func.count()).select_from(_queue(_AVAILABLE).limit(at_most).subquery())
         return int(self.connection.execute(statement, self._scope).scalar_one())
@@ -189,14 +199,6 @@ def add(connection: Connection, rows: Iterable[Sequence[int]]) -> None:
     bulk_insert(connection, tasks, NEW_COLUMNS, rows)
 
 
-def claim(
-    connection: Connection, job_id: int, numbers: list[int], worker: int, now: float, until: float
-) -> set[int]:
-    """Take whichever of these tasks nobody else has, or is taking at this moment."""
-    values = {"job": job_id, "numbers": numbers, "worker": worker, "now": now, "until": until}
-    return set(connection.scalars(_CLAIM, values))
-
-
 def lock(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, TaskRow]:
     rows = connection.execute(_LOCK, {"job": job_id, "numbers": numbers})
     return {row[0]: TaskRow(*row) for row in rows}
@@ -221,6 +223,14 @@ def sides(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, 
     statement = select(tasks.c["number", "left_item", "right_item"]).where(_NUMBERED)
     rows = connection.execute(statement, {"job": job_id, "numbers": numbers})
     return {number: (left, right) for number, left, right in rows}
+
+
+def in_span(connection: Connection, job_id: int, span: range) -> Sequence[Row[Any]]:
+    """Left, right, candidate, round and input of the tasks with these numbers, in order."""
+    statement = select(tasks.c["left_item", "right_item", "candidate", "round", "input"]).where(
+        tasks.c.job_id == job_id, tasks.c.number >= span.start, tasks.c.number < span.stop
+    )
+    return connection.execute(statement.order_by(tasks.c.number)).all()
 
 
 def display(

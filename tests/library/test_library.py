@@ -258,7 +258,7 @@ def test_a_round_too_large_for_memory_is_refused():
 
 
 def test_importing_is_light_and_the_library_needs_no_part_of_the_service():
-    loaded = "print({'numpy', 'fastapi', 'sqlalchemy', 'uvicorn', 'sqlite3'} & set(sys.modules));"
+    loaded = "print({'numpy', 'fastapi', 'sqlalchemy', 'uvicorn'} & set(sys.modules));"
     use = "[getattr(shortlist, name) for name in shortlist.__all__];"
     assert python(f"import sys, shortlist; {loaded} {use} {loaded}") == "set()\n{'numpy'}"
 

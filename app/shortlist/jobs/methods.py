@@ -95,9 +95,10 @@ def _claims(findings: Findings) -> list[str]:
         sentences = [result.guarantee.text, f"This rests on the following assumptions. {assumed}"]
     else:
         sentences = ["The selection carries no formal guarantee."]
+    sentences += result.notes
     if result.expected_recall is not None:
         sentences.append(
             f"An empirical Bayes model puts the expected share of the true top "
             f"{len(result.top):,} in the selection at {percent(result.expected_recall)}."
         )
-    return sentences + result.notes
+    return sentences

@@ -42,7 +42,8 @@ def certainty(result: Result[int]) -> str:
     elif round(recall * k, 1) == k:
         claim = f"Very likely, all {k:,} are truly among the best {k:,}"
     else:
-        claim = f"About {recall * k:,.1f} of these {k:,} are truly among the best {k:,}"
+        expected = f"{recall * k:,.1f}".removesuffix(".0")
+        claim = f"Expect about {expected} of these {k:,} to be truly among the best {k:,}"
     return f"{claim}. That is an estimate of what this crowd would choose with unlimited answers."
 
 

@@ -28,18 +28,18 @@ class LinkRow(NamedTuple):
 
 
 def credentials(connection: Connection, requester: int) -> Credentials:
-    statement = select(requesters.c[Credentials._fields]).where(requesters.c.id == requester)
+    statement = select(*requesters.c[Credentials._fields]).where(requesters.c.id == requester)
     return Credentials(*connection.execute(statement).one())
 
 
 def everyone(connection: Connection) -> Sequence[Credentials]:
-    statement = select(requesters.c[Credentials._fields]).order_by(requesters.c.id)
+    statement = select(*requesters.c[Credentials._fields]).order_by(requesters.c.id)
     return [Credentials(*row) for row in connection.execute(statement)]
 
 
 def with_sign_in_name(connection: Connection, sign_in_name: str) -> Credentials | None:
     row = connection.execute(
-        select(requesters.c[Credentials._fields]).where(requesters.c.sign_in_name == sign_in_name)
+        select(*requesters.c[Credentials._fields]).where(requesters.c.sign_in_name == sign_in_name)
     ).one_or_none()
     return Credentials(*row) if row else None
 
@@ -55,7 +55,7 @@ def add_session(connection: Connection, requester: int, token_hash: str, expires
 
 def with_session(connection: Connection, token_hash: str, now: float) -> Account | None:
     row = connection.execute(
-        select(requesters.c[Account._fields])
+        select(*requesters.c[Account._fields])
         .join(sessions)
         .where(sessions.c.token_hash == token_hash, sessions.c.expires_at > now)
     ).one_or_none()
@@ -112,7 +112,7 @@ def drop_attempts(connection: Connection, name_hash: str) -> None:
 
 def _links(connection: Connection, which: ColumnElement[bool], now: float) -> Sequence[LinkRow]:
     rows = connection.execute(
-        select(account_links.c[LinkRow._fields])
+        select(*account_links.c[LinkRow._fields])
         .where(which, account_links.c.expires_at > now)
         .order_by(account_links.c.expires_at)
     )

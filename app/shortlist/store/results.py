@@ -21,7 +21,7 @@ class ShareRow(NamedTuple):
 def items_at(connection: Connection, job_id: int, positions: Sequence[int]) -> dict[int, ItemRow]:
     """For a few thousand positions at most."""
     rows = connection.execute(
-        select(items.c[ItemRow._fields]).where(
+        select(*items.c[ItemRow._fields]).where(
             items.c.job_id == job_id, items.c.position.in_(positions)
         )
     )
@@ -52,13 +52,14 @@ def count_earlier(connection: Connection, job_id: int) -> int:
 
 
 def share_of(connection: Connection, job_id: int) -> ShareRow | None:
-    statement = select(shares.c[ShareRow._fields]).where(shares.c.job_id == job_id)
+    statement = select(*shares.c[ShareRow._fields]).where(shares.c.job_id == job_id)
     row = connection.execute(statement).one_or_none()
     return ShareRow(*row) if row else None
 
 
 def shared_job(connection: Connection, code: str) -> int | None:
-    return connection.scalar(select(shares.c.job_id).where(shares.c.code == code))
+    job_id: int | None = connection.scalar(select(shares.c.job_id).where(shares.c.code == code))
+    return job_id
 
 
 def add_share(connection: Connection, job_id: int, share: ShareRow) -> None:

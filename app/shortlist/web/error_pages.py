@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
@@ -30,7 +30,7 @@ _HEADINGS: dict[int, str] = {
 
 def install(app: FastAPI) -> None:
     for kind in (ShortlistError, RequestValidationError, HTTPException, Exception):
-        app.exception_handler(kind)(_as_page(app.exception_handlers[kind]))
+        app.exception_handler(kind)(_as_page(cast(Handler, app.exception_handlers[kind])))
     app.exception_handler(SignedOutError)(_ask_to_sign_in)
 
 

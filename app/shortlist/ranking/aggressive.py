@@ -200,6 +200,7 @@ def _catch_up(history: History, tuning: _Tuning, rng: np.random.Generator) -> In
     if len(history.rounds) == tuning.reopened:
         hope = total.scores() + _BENEFIT_OF_DOUBT / (2 * np.sqrt(total.votes + 1e-9))
         hope[candidates[: history.plan.settings.k]] = np.inf
+        hope[history.plan.returning] = np.inf
         candidates = best_first(np.arange(len(hope)), hope, rng)[: planned.candidates]
     counts = np.zeros(history.plan.n_items, dtype=np.int64)
     candidates = rng.permutation(candidates)

@@ -9,7 +9,7 @@ import numpy as np
 
 from shortlist.errors import InvalidInputError
 from shortlist.ranking import limits
-from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, History
+from shortlist.ranking.history import Batch, ClosedRound, Decision, History
 from shortlist.ranking.plan import Plan
 from shortlist.ranking.result import Result, Standing
 from shortlist.ranking.settings import (
@@ -49,6 +49,11 @@ def step(history: History) -> Step:
     return Step(decision, _strategy(history.plan.strategy).draw(history, _rng(history, "draw")))
 
 
+def decide(history: History) -> Decision:
+    """The first half of a step alone."""
+    return _strategy(history.plan.strategy).decide(history, _rng(history, "decide"))
+
+
 def extend_plan(history: History, budget: int, rounds: int | None = None) -> Plan:
     """Revise a finished job's plan to spend `budget` more tasks, in at most `rounds` more rounds.
 
@@ -67,7 +72,8 @@ def extend_plan(history: History, budget: int, rounds: int | None = None) -> Pla
 def standings(history: History) -> Result[int]:
     """The ranking so far. The last round may be undecided, with NaN for answers still to come."""
     if history.rounds and history.rounds[-1].decision is None:
-        answers = _votes_only(history.rounds[-1].answers)
+        answers = history.rounds[-1].answers
+        answers = answers.where(~np.isnan(answers.values))
         partial = [ClosedRound(answers)] if len(answers.batch) else []
         history = replace(history, rounds=[*history.rounds[:-1], *partial])
     elif _finished(history):
@@ -89,7 +95,7 @@ def _rng(history: History, purpose: str) -> np.random.Generator:
 def _decided(history: History) -> tuple[History, Decision | None]:
     if not history.rounds or history.rounds[-1].decision is not None:
         return history, None
-    decision = _strategy(history.plan.strategy).decide(history, _rng(history, "decide"))
+    decision = decide(history)
     decided = ClosedRound(history.rounds[-1].answers, decision)
     return replace(history, rounds=[*history.rounds[:-1], decided]), decision
 
@@ -109,15 +115,6 @@ def _conclude(history: History, *, provisional: bool = False) -> Result[int]:
         notes = ["No guarantee: the job has not run all of its rounds."]
         result = result.model_copy(update={"guarantee": None, "gap_check": None, "notes": notes})
     return with_turnout(history, result)
-
-
-def _votes_only(answers: Answers) -> Answers:
-    given, batch = ~np.isnan(answers.values), answers.batch
-    return Answers(
-        Batch(batch.left[given], batch.right[given], batch.candidate[given]),
-        answers.values[given],
-        None if answers.workers is None else answers.workers[given],
-    )
 
 
 def _before_any_vote(history: History) -> Result[int]:

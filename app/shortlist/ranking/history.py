@@ -56,6 +56,14 @@ class Answers:
     workers: Ints | None = None
     """A number for whoever gave each vote, where that is known."""
 
+    def where(self, wanted: NDArray[np.bool_]) -> "Answers":
+        batch = self.batch
+        return Answers(
+            Batch(batch.left[wanted], batch.right[wanted], batch.candidate[wanted]),
+            self.values[wanted],
+            None if self.workers is None else self.workers[wanted],
+        )
+
 
 class Decision(BaseModel):
     """What a strategy made of a round. Stored as JSON, and never made again."""
@@ -83,6 +91,9 @@ class History:
     rounds: Sequence[ClosedRound] = ()
     earlier: Answers | None = None
     """Comparisons made before the job, which no guarantee rests on."""
+    withdrawn: frozenset[int] = frozenset()
+    voided: int = 0
+    """Votes taken out of closed rounds. The engine ignores both of these; `course` heeds them."""
 
     def rounds_as_run(self) -> list[PlannedRound]:
         """The closed rounds as they really were, with which a revised plan begins."""

@@ -21,6 +21,8 @@ class Guarantee(BaseModel):
 class PlannedRound(BaseModel):
     candidates: int
     tasks: int
+    crowd: str = "people"
+    """Or `models`."""
 
 
 class Plan(BaseModel):
@@ -40,3 +42,7 @@ class Plan(BaseModel):
     """Whatever else the strategy resolved at planning time."""
     revised_after: int = 0
     """How many rounds had closed when this revision was made."""
+    returning: list[int] = []
+    """Items that this revision's first round must hear again."""
+    stages: list["Plan"] = []
+    """The models' plan and the people's, where a job has both."""

@@ -20,6 +20,17 @@ class Difficulty(BaseModel):
     """How evenly H is spread over gaps of different sizes, in nats."""
 
 
+class Agreement(BaseModel):
+    """How far people agreed with the models about the finalists."""
+
+    top_shared: int
+    """How many of people's top k the models would have picked."""
+    rank_correlation: float
+    """Spearman's, from -1 to 1."""
+    votes: float | None
+    """The share of people's choices that went to the item that the models ranked higher."""
+
+
 class Standing(BaseModel, Generic[Id]):
     id: Id
     score: float
@@ -49,6 +60,7 @@ class Result(BaseModel, Generic[Id]):
     too_close_to_call: list[Id] = []
     gap_check: GapCheck | None = None
     """What the answers say of the gap that the guarantee assumes."""
+    agreement: Agreement | None = None
     difficulty: Difficulty | None = None
     effective_workers: float | None = None
     """How many equally busy workers the votes are worth, where workers are known."""

@@ -1,0 +1,220 @@
+"""The course of a real job: the engine's steps, through whatever happens on the way.
+
+Items are withdrawn, answers voided, time runs out, and models hand over to people. Each of these
+is met by showing the engine a plainer job, so that no strategy needs to know of them.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from shortlist.errors import ConflictError
+from shortlist.ranking import engine, relay, withdrawal
+from shortlist.ranking.engine import Step
+from shortlist.ranking.history import Batch, ClosedRound, Decision, History
+from shortlist.ranking.plan import Plan, PlannedRound
+from shortlist.ranking.quote import RecallRange, revised_recall
+from shortlist.ranking.result import Result
+from shortlist.ranking.subset import Subset
+
+Move = Callable[[History], Step]
+
+
+def step(history: History) -> Step:
+    """Decide the last round, then choose the next one or conclude."""
+    return _through_stages(history, engine.step, hands_over=True)
+
+
+def finish(history: History) -> Step:
+    """Decide the last round and conclude, however much of the plan is left."""
+    return _through_stages(history, _finish, hands_over=False)
+
+
+def standings(history: History) -> Result[int]:
+    """The ranking so far, counting the answers of a round that is still open."""
+    found = _through_stages(
+        history, lambda part: Step(None, engine.standings(part)), hands_over=False
+    )
+    assert isinstance(found.following, Result)
+    return found.following
+
+
+def with_decision(history: History, decision: Decision | None) -> History:
+    if decision is None:
+        return history
+    return replace(
+        history, rounds=[*history.rounds[:-1], ClosedRound(history.rounds[-1].answers, decision)]
+    )
+
+
+def recall(history: History) -> RecallRange | None:
+    """The range for the job's final recall; None while only models have answered."""
+    if not history.plan.stages:
+        return revised_recall(withdrawal.narrow(history)[1] if history.withdrawn else history)
+    late = relay.people_part(history)
+    return recall(late[1]) if late and late[1].rounds else None
+
+
+def extend(
+    history: History, budget: int, rounds: int | None, returning: list[int] | None = None
+) -> Plan:
+    """Replace the rest of the plan with `budget` tasks. Every round must be decided."""
+    if not history.plan.stages:
+        plain = withdrawal.narrow(history)[1] if history.withdrawn else history
+        plan = engine.extend_plan(plain, budget, rounds)
+        plan = plan.model_copy(
+            update={"n_items": history.plan.n_items, "returning": returning or []}
+        )
+        return _with_room_for(plan, len(history.rounds))
+    late = relay.people_part(history)
+    if late is None or not late[1].rounds:
+        raise ConflictError("People have not had a round of this job, so there is none to add to.")
+    subset, people = late
+    plan = extend(people, budget, rounds, subset.narrow_list(returning or []))
+    return relay.joined(history.plan.stages[0], plan)
+
+
+def resize(history: History, tasks: int) -> Plan:
+    """Share `tasks` between the plan's remaining rounds, in the proportions that they had."""
+    run, later = history.rounds_as_run(), history.plan.rounds[len(history.rounds) :][:tasks]
+    weights = np.cumsum([each.tasks for each in later])
+    ends = np.round((tasks - len(later)) * weights / weights[-1])
+    sizes = np.diff(ends, prepend=0).astype(int) + 1
+    later = [
+        PlannedRound(candidates=each.candidates, tasks=size)
+        for each, size in zip(later, sizes.tolist(), strict=True)
+    ]
+    total = tasks + sum(each.tasks for each in run)
+    return history.plan.model_copy(update={"rounds": run + later, "tasks": total})
+
+
+def unsound_eliminations(history: History) -> dict[int, int]:
+    """Items that would have stayed on the answers that still count, with the round they left in.
+
+    Of a job with models' rounds, only people's are reviewed: a finalist cannot be added later.
+    """
+    if history.plan.stages:
+        late = relay.people_part(history)
+        found = unsound_eliminations(late[1]) if late else {}
+        shift = len(history.plan.stages[0].rounds)
+        return {int(late[0].kept[item]): shift + number for item, number in found.items() if late}
+    unsound: dict[int, int] = {}
+    for index, closed in enumerate(history.rounds):
+        for item in closed.answers.batch.candidates().tolist():
+            unsound.pop(item, None)
+        if closed.decision and not closed.decision.final:
+            so_far = replace(history, rounds=[*history.rounds[:index], ClosedRound(closed.answers)])
+            kept = set(closed.decision.candidates) | history.withdrawn
+            anew = _through_withdrawals(so_far, _decide_only).decision
+            assert anew is not None
+            unsound = {item: index + 1 for item in anew.candidates if item not in kept} | unsound
+    return unsound
+
+
+def repair_budget(history: History, returning: list[int]) -> int:
+    """Enough to ask about each returning item as often as about a typical survivor."""
+    batches = [closed.answers.batch for closed in history.rounds]
+    shown = np.concatenate(
+        [
+            side[own]
+            for batch in batches
+            for side, own in zip((batch.left, batch.right), batch.credited(), strict=True)
+        ]
+    )
+    counts = np.bincount(shown, minlength=history.plan.n_items)
+    survivors = batches[-1].candidates()
+    return len(returning) * max(1, int(np.median(counts[survivors])))
+
+
+def _through_stages(history: History, move: Move, *, hands_over: bool) -> Step:
+    if not history.plan.stages:
+        return _noting_voids(history, _through_withdrawals(history, move))
+    decision = None
+    late = relay.people_part(history)
+    if late is None:
+        early = _through_withdrawals(relay.models_part(history), move)
+        if isinstance(early.following, Batch):
+            return early
+        if not hands_over:
+            return Step(early.decision, _models_only(history, early.following))
+        history, decision = with_decision(history, early.decision), early.decision
+        late = relay.people_part(history)
+    assert late is not None
+    subset, people = late
+    taken = _widen(subset, _noting_voids(people, _through_withdrawals(people, move)))
+    if isinstance(taken.following, Batch):
+        return Step(decision or taken.decision, taken.following)
+    by_models = standings(relay.models_part(history))
+    if not taken.following.tasks:
+        return Step(taken.decision, _models_only(history, by_models))
+    return Step(taken.decision, relay.combine(history, by_models, taken.following))
+
+
+def _through_withdrawals(history: History, move: Move) -> Step:
+    if not history.withdrawn:
+        return move(history)
+    subset, narrowed = withdrawal.narrow(history)
+    taken = move(narrowed)
+    if isinstance(taken.following, Batch):
+        return _widen(subset, taken)
+    decision = taken.decision and subset.widen_decision(taken.decision)
+    return Step(decision, withdrawal.widen(history, subset, taken.following))
+
+
+def _widen(subset: Subset, taken: Step) -> Step:
+    decision = taken.decision and subset.widen_decision(taken.decision)
+    if isinstance(taken.following, Batch):
+        return Step(decision, subset.widen_batch(taken.following))
+    return Step(decision, subset.widen_result(taken.following))
+
+
+def _finish(history: History) -> Step:
+    last = history.rounds[-1].answers.values
+    if len(history.rounds) == len(history.plan.rounds) and not np.isnan(last).all():
+        return engine.step(history)
+    result = engine.standings(history)
+    return Step(engine.decide(history).model_copy(update={"final": True}), result)
+
+
+def _decide_only(history: History) -> Step:
+    return Step(engine.decide(history), history.rounds[-1].answers.batch)
+
+
+def _noting_voids(history: History, taken: Step) -> Step:
+    if history.voided and isinstance(taken.following, Result):
+        note = f"{history.voided:,} answers of closed rounds were voided, and count as missing."
+        taken.following.notes.insert(0, note)
+    return taken
+
+
+def _models_only(history: History, result: Result[int]) -> Result[int]:
+    """The models ranked for the finalists' places; cut that down to the job's own k."""
+    k = history.plan.settings.k
+    ranking = [
+        each.model_copy(
+            update={
+                "chance": None,
+                "left_in_round": None if place < k else each.left_in_round or max(result.rounds, 1),
+            }
+        )
+        for place, each in enumerate(result.ranking)
+    ]
+    return Result[int](
+        top=result.top[:k],
+        ranking=ranking,
+        guarantee=None,
+        tasks=result.tasks,
+        rounds=result.rounds,
+        notes=["No person has answered, so this order is the models' alone."],
+    )
+
+
+def _with_room_for(plan: Plan, closed: int) -> Plan:
+    """Make the next round wide enough for the returning items and those that they challenge."""
+    if plan.returning and len(plan.rounds) > closed:
+        first = plan.rounds[closed]
+        first.candidates = min(
+            plan.n_items, max(first.candidates, len(plan.returning) + plan.settings.k)
+        )
+    return plan

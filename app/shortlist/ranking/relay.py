@@ -1,0 +1,148 @@
+"""Models first, people last: two jobs in a row, whose answers are never pooled.
+
+The models pick finalists. People then rank those as a job of their own, so whatever it guarantees
+holds among the finalists only.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from shortlist.errors import InvalidInputError
+from shortlist.ranking import engine
+from shortlist.ranking.history import TIE, ClosedRound, Decision, History
+from shortlist.ranking.plan import Guarantee, Plan
+from shortlist.ranking.result import Agreement, Result
+from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, Settings, Whole
+from shortlist.ranking.subset import Subset
+
+FINALISTS_PER_PLACE = 4
+
+
+class ModelRounds(BaseModel):
+    """The early rounds that models answer. The job's other settings are then for people's."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    budget: Whole | None = Field(default=None, ge=1, le=MAX_BUDGET, description="20 an item.")
+    rounds: Whole = Field(default=2, ge=1, lt=MAX_ROUNDS)
+    finalists: Whole | None = Field(
+        default=None, ge=2, description="How many items go on to people: by default 4 k."
+    )
+
+    def finalists_of(self, n_items: int, k: int) -> int:
+        count = self.finalists or min(FINALISTS_PER_PLACE * k, n_items - 1)
+        if not k < count < n_items:
+            raise InvalidInputError(
+                f"The finalists must be more than k = {k:,} and fewer than the {n_items:,} items.",
+                field="models/finalists",
+            )
+        return count
+
+
+def plan(n_items: int, people: Plan, models: ModelRounds) -> Plan:
+    """`people` is a plan for the finalists alone."""
+    shared = people.settings.model_dump(include={"kind", "scale", "confidence"})
+    settings = Settings(
+        k=people.n_items, strategy="auto", budget=models.budget, rounds=models.rounds, **shared
+    )
+    try:
+        return joined(engine.make_plan(n_items, settings), people)
+    except InvalidInputError as error:
+        raise InvalidInputError(error.detail, field=f"models/{error.field}") from error
+
+
+def joined(models: Plan, people: Plan) -> Plan:
+    early = [each.model_copy(update={"crowd": "models"}) for each in models.rounds]
+    return people.model_copy(
+        update={
+            "n_items": models.n_items,
+            "tasks": models.tasks + people.tasks,
+            "rounds": early + people.rounds,
+            "guarantee": _among(people.n_items, people.guarantee),
+            "stages": [models, people],
+        }
+    )
+
+
+def models_part(history: History) -> History:
+    stage = history.plan.stages[0]
+    return replace(history, plan=stage, rounds=history.rounds[: len(stage.rounds)], voided=0)
+
+
+def people_part(history: History) -> tuple[Subset, History] | None:
+    """None until the models' last round is decided."""
+    models, people = history.plan.stages
+    early, late = history.rounds[: len(models.rounds)], history.rounds[len(models.rounds) :]
+    if len(early) < len(models.rounds) or early[-1].decision is None:
+        return None
+    subset = Subset(models.n_items, np.sort(early[-1].decision.candidates))
+    rounds = [
+        ClosedRound(subset.narrow_answers(closed.answers), _narrow(subset, closed.decision))
+        for closed in late
+    ]
+    withdrawn = frozenset(subset.narrow_list([*history.withdrawn]))
+    return subset, History(people, history.seed + 1, rounds, None, withdrawn, history.voided)
+
+
+def combine(history: History, by_models: Result[int], by_people: Result[int]) -> Result[int]:
+    """People's ranking of the finalists, followed by the models' of the rest."""
+    finalists = {standing.id for standing in by_people.ranking}
+    count, shift = history.plan.stages[1].n_items, by_models.rounds
+    ranking = [
+        each.model_copy(update={"left_in_round": each.left_in_round and each.left_in_round + shift})
+        for each in by_people.ranking
+    ] + [
+        each.model_copy(update={"chance": None, "left_in_round": each.left_in_round or shift})
+        for each in by_models.ranking
+        if each.id not in finalists
+    ]
+    note = (
+        f"Models chose {count:,} finalists, and people's answers alone rank those. A finalist's "
+        "score and chance, and the expected recall, are among the finalists."
+    )
+    return by_people.model_copy(
+        update={
+            "ranking": ranking,
+            "guarantee": _among(count, by_people.guarantee),
+            "tasks": by_models.tasks + by_people.tasks,
+            "rounds": shift + by_people.rounds,
+            "notes": [note, *by_people.notes],
+            "agreement": _agreement(history, by_models, by_people),
+        }
+    )
+
+
+def _among(finalists: int, guarantee: Guarantee | None) -> Guarantee | None:
+    if guarantee is None:
+        return None
+    limit = f"It covers only the {finalists:,} finalists that the models kept."
+    changes = {"text": f"{guarantee.text} {limit}", "assumptions": [*guarantee.assumptions, limit]}
+    return guarantee.model_copy(update=changes)
+
+
+def _narrow(subset: Subset, decision: Decision | None) -> Decision | None:
+    return decision and decision.model_copy(
+        update={"candidates": subset.narrow_list(decision.candidates)}
+    )
+
+
+def _agreement(history: History, by_models: Result[int], by_people: Result[int]) -> Agreement:
+    place = np.zeros(history.plan.n_items)
+    place[[standing.id for standing in by_models.ranking]] = np.arange(len(by_models.ranking))
+    in_peoples_order = place[[standing.id for standing in by_people.ranking]]
+    k = len(by_people.top)
+    models_top = np.sort(in_peoples_order)[:k]
+    ranks = np.argsort(np.argsort(in_peoples_order))
+    matches = [
+        np.sign(place[each.batch.right] - place[each.batch.left]) * np.sign(each.values - TIE)
+        for each in (closed.answers for closed in history.rounds[by_models.rounds :])
+        if history.plan.settings.kind == "compare"
+    ]
+    sided = [sign for signs in matches for sign in signs[np.abs(signs) == 1]]
+    return Agreement(
+        top_shared=int(np.isin(in_peoples_order[:k], models_top).sum()),
+        rank_correlation=float(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]),
+        votes=float(np.mean(np.array(sided) > 0)) if sided else None,
+    )

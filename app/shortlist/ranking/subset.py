@@ -1,0 +1,54 @@
+"""Seeing a job as if it had only some of its items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shortlist.ranking.history import NO_ITEM, Answers, Batch, Decision, Ints
+from shortlist.ranking.result import Result
+
+
+@dataclass(frozen=True)
+class Subset:
+    """`narrow_*` renumbers the items from 0, dropping the others; `widen_*` numbers them back."""
+
+    n_items: int
+    kept: Ints
+
+    def narrow(self, items: Ints) -> Ints:
+        """`NO_ITEM` for those that are left out."""
+        # One entry more than there are items, so that NO_ITEM, as an index, stays NO_ITEM.
+        places = np.full(self.n_items + 1, NO_ITEM)
+        places[self.kept] = np.arange(len(self.kept))
+        return places[items]
+
+    def narrow_list(self, items: list[int]) -> list[int]:
+        places = self.narrow(np.array(items, dtype=np.int64))
+        return [int(place) for place in places[places != NO_ITEM]]
+
+    def narrow_answers(self, answers: Answers) -> Answers:
+        batch = answers.batch
+        left, right = self.narrow(batch.left), self.narrow(batch.right)
+        inside = (left != NO_ITEM) & ((right != NO_ITEM) | (batch.right == NO_ITEM))
+        return Answers(Batch(left, right, batch.candidate), answers.values, answers.workers).where(
+            inside
+        )
+
+    def widen_batch(self, batch: Batch) -> Batch:
+        positions = np.append(self.kept, NO_ITEM)
+        return Batch(positions[batch.left], positions[batch.right], batch.candidate)
+
+    def widen_decision(self, decision: Decision) -> Decision:
+        return decision.model_copy(update={"candidates": self._widen(decision.candidates)})
+
+    def widen_result(self, result: Result[int]) -> Result[int]:
+        ids = self._widen([standing.id for standing in result.ranking])
+        ranking = [
+            standing.model_copy(update={"id": item})
+            for standing, item in zip(result.ranking, ids, strict=True)
+        ]
+        named = {name: self._widen(getattr(result, name)) for name in ("top", "too_close_to_call")}
+        return result.model_copy(update={"ranking": ranking, **named})
+
+    def _widen(self, items: list[int]) -> list[int]:
+        return [int(item) for item in self.kept[np.array(items, dtype=np.int64)]]

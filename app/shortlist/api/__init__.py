@@ -2,9 +2,20 @@
 
 from fastapi import APIRouter
 
-from shortlist.api import items, jobs, keys, media, planning, progress, results, webhooks, work
+from shortlist.api import (
+    items,
+    jobs,
+    keys,
+    media,
+    oversight,
+    planning,
+    progress,
+    results,
+    webhooks,
+    work,
+)
 from shortlist.api.problems import PROBLEM_RESPONSES
 
 router = APIRouter(prefix="/v1", responses=PROBLEM_RESPONSES)
-for _routes in (work, media, jobs, results, items, progress, planning, keys, webhooks):
+for _routes in (work, media, jobs, results, items, progress, oversight, planning, keys, webhooks):
     router.include_router(_routes.router)

@@ -68,6 +68,12 @@ def resume_job(service: TheService, requester: Requester, job_id: Id) -> Job:
     return control.resume(service, requester, job_id)
 
 
+@router.post("/{job_id}/finish")
+def finish_job(service: TheService, requester: Requester, job_id: Id) -> Job:
+    """End the job with a result from the answers so far. It is `done` a moment later."""
+    return control.finish_now(service, requester, job_id)
+
+
 @router.post("/{job_id}/cancel")
 def cancel_job(service: TheService, requester: Requester, job_id: Id) -> Job:
     return control.cancel(service, requester, job_id)

@@ -2,12 +2,11 @@
 
 from fastapi import APIRouter
 
-from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
-from shortlist.jobs import progress, roster
+from shortlist.api.dependencies import Id, Limit, Requester, TheService
+from shortlist.jobs import progress
 from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
 from shortlist.ranking.result import Result
-from shortlist.schemas.base import Page
-from shortlist.schemas.progress import Progress, Worker
+from shortlist.schemas.progress import Progress
 
 router = APIRouter(prefix="/jobs/{job_id}", tags=["Progress"])
 
@@ -23,14 +22,3 @@ def get_standings(
 ) -> Result[str]:
     """The leading items so far. Every answer is read, so ask sparingly of a large job."""
     return progress.get_standings(service, requester, job_id, limit)
-
-
-@router.get("/workers")
-def list_workers(
-    service: TheService,
-    requester: Requester,
-    job_id: Id,
-    limit: Limit = DEFAULT_PAGE_SIZE,
-    after: After = None,
-) -> Page[Worker]:
-    return roster.list_workers(service, requester, job_id, limit, after)

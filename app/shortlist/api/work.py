@@ -7,11 +7,12 @@ from typing import Annotated, TypeVar, TypeVarTuple
 from fastapi import APIRouter, Query, Request
 
 from shortlist.api.dependencies import Id, WorkerToken
-from shortlist.jobs import answering, leasing, shifts, undoing
+from shortlist.jobs import answering, joining, leasing, undoing
 from shortlist.jobs.service import Service
 from shortlist.schemas.work import (
     AnswersRequest,
     Briefing,
+    ConsentRequest,
     HandedBack,
     JoinRequest,
     LeaseRequest,
@@ -35,7 +36,7 @@ async def lease_tasks(
     return await _run(request, leasing.lease, token, body or LeaseRequest())
 
 
-@router.post("/answers")
+@router.post("/answers", response_model_exclude_none=True)
 async def send_answers(request: Request, token: WorkerToken, body: AnswersRequest) -> Receipts:
     """Every answer is committed before the reply, and sending it again is safe."""
     return await _run(request, answering.submit, token, body.answers)
@@ -65,12 +66,18 @@ async def hand_back(request: Request, token: WorkerToken, task: Id) -> HandedBac
 @router.post("/workers", status_code=201)
 async def join_job(request: Request, body: JoinRequest) -> NewWorker:
     """Needs no key. The token is for this job only, and is shown once."""
-    return await _run(request, shifts.join, body)
+    return await _run(request, joining.join, body)
 
 
 @router.get("/workers/me")
 async def get_briefing(request: Request, token: WorkerToken) -> Briefing:
-    return await _run(request, shifts.briefing, token)
+    return await _run(request, joining.briefing, token)
+
+
+@router.post("/workers/me/consent")
+async def give_consent(request: Request, token: WorkerToken, body: ConsentRequest) -> Briefing:
+    """Agree to the job's consent text, or decline it."""
+    return await _run(request, joining.consent, token, body.agree)
 
 
 async def _run(

@@ -1,45 +1,33 @@
-"""Closing a round: first it stops taking answers, then the strategy decides what follows.
-
-Each half is one guarded transition, so it happens exactly once however many processes try, and
-whichever of them dies in between.
-"""
-
-from typing import Any
+"""Ending a round's answers. What the strategy makes of them is in `deciding`."""
 
 from sqlalchemy import Connection
 
-from shortlist.jobs import opening
-from shortlist.jobs.history import load_history
+from shortlist.jobs import events, timing
 from shortlist.jobs.presence import active_workers
 from shortlist.jobs.service import Service
-from shortlist.ranking import engine
-from shortlist.ranking.history import Batch
-from shortlist.ranking.quote import revised_recall
-from shortlist.store import answers, jobs, revisions, rounds, tasks
+from shortlist.schemas.rules import WorkRules
+from shortlist.store import answers, jobs, rounds, tasks
 from shortlist.store.database import lock_job
 from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import RoundRow
 from shortlist.store.states import JobStatus, RoundStatus, TaskState
 
-REHEARSAL_NOTE = "This was a rehearsal: a simulated crowd with invented tastes gave every answer."
-
 
 def close_if_finished(service: Service, job_id: int) -> bool:
-    """Stop the job's round if no task is left that anyone would answer. Whether it stopped."""
+    """Stop the job's round if its tasks, its quorum or its time call for it. Whether it stopped."""
+    # A look without the lock first: the sweeper comes by often, and the lock holds workers up.
+    with service.database.read() as connection:
+        if _verdict(connection, job_id, service.clock()) is None:
+            return False
     with service.database.write() as connection:
         lock_job(connection, job_id)
-        job = jobs.get(connection, job_id)
-        if job is None:
+        verdict = _verdict(connection, job_id, service.clock())
+        if verdict is None:
             return False
-        current = rounds.get(connection, job_id, job.round)
-        if current.status != RoundStatus.OPEN:
+        job, current, closed_by = verdict
+        if closed_by == "answers" and not _abandon_skipped(connection, job, service.clock()):
             return False
-        queue = tasks.Queue(connection, job_id, job.round, service.clock())
-        if active := [worker.id for worker in active_workers(connection, job, queue.now)]:
-            tasks.settle(connection, job_id, queue.skipped_by_all(active), TaskState.ABANDONED)
-        if not queue.is_empty():
-            return False
-        stop(service, connection, current, closed_by="answers")
+        stop(service, connection, job, current, closed_by)
     service.work_is_due.set()
     return True
 
@@ -47,45 +35,59 @@ def close_if_finished(service: Service, job_id: int) -> bool:
 def stop(
     service: Service,
     connection: Connection,
+    job: JobRow,
     current: RoundRow,
     closed_by: str,
     status: RoundStatus = RoundStatus.CLOSING,
 ) -> None:
     """From here on, answers are late. The caller holds the job's lock."""
-    rounds.move(
-        connection,
-        current,
-        status,
-        answered=answers.count(connection, current.job_id, current.task_numbers),
-        closed_at=service.clock(),
-        closed_by=closed_by,
+    if current.closed_at is not None:
+        rounds.move(connection, current, status)
+        return
+    now, answered = service.clock(), answers.count(connection, job.id, current.task_numbers)
+    rounds.move(connection, current, status, answered=answered, closed_at=now, closed_by=closed_by)
+    details = {"round": current.number, "tasks": current.tasks, "answered": answered}
+    events.emit(connection, job, "round.closed", {**details, "closed_by": closed_by}, now)
+
+
+def _verdict(
+    connection: Connection, job_id: int, now: float
+) -> tuple[JobRow, RoundRow, str] | None:
+    job = jobs.get(connection, job_id)
+    if job is None:
+        return None
+    current = rounds.get(connection, job_id, job.round)
+    if current.status != RoundStatus.OPEN:
+        return None
+    reason = _reason_to_close(connection, job, current, now)
+    return (job, current, reason) if reason else None
+
+
+def _reason_to_close(connection: Connection, job: JobRow, row: RoundRow, now: float) -> str | None:
+    rules, queue = (
+        WorkRules.model_validate(job.rules),
+        tasks.Queue(connection, job.id, row.number, now),
     )
+    if queue.is_empty():
+        return "answers"
+    if job.is_finishing:
+        return "requester"
+    if timing.is_over(rules, now):
+        return "deadline"
+    is_overdue = row.deadline is not None and now >= row.deadline and job.status != JobStatus.PAUSED
+    if is_overdue or row.quorum:
+        answered = answers.count(connection, job.id, row.task_numbers)
+        if row.quorum and answered >= row.quorum:
+            return "quorum"
+        # A timed job's crowd may simply be late, and a round with no answers decides nothing.
+        if is_overdue and (answered or rules.closes_at is None):
+            return "deadline"
+    return None if queue.has_unskipped() else "answers"
 
 
-def decide(service: Service, job: JobRow, current: RoundRow) -> None:
-    """Run the strategy, holding no lock, and store its decision with the next round or result."""
-    history = load_history(service, job)
-    step = engine.step(history)
-    if step.decision is None:
-        return  # Another process got here first.
-    following = step.following
-    outcome: opening.Drawn | dict[str, Any]
-    if isinstance(following, Batch):
-        outcome = opening.pack(history, following, current.task_numbers.stop)
-    else:
-        if job.is_rehearsal:
-            following.notes.insert(0, REHEARSAL_NOTE)
-        outcome = following.model_dump(mode="json")
-    decision = step.decision.model_dump(mode="json")
-    recall = revised_recall(history).model_dump()
-    with service.database.write() as connection:
-        lock_job(connection, job.id)
-        if not rounds.move(
-            connection, current, RoundStatus.CLOSED, decision=decision, recall=recall
-        ):
-            return
-        if isinstance(outcome, opening.Drawn):
-            opening.begin(service, connection, job, outcome)
-        else:
-            revisions.set_result(connection, job.id, job.revision, outcome)
-            jobs.change(connection, job.id, status=JobStatus.DONE, finished_at=service.clock())
+def _abandon_skipped(connection: Connection, job: JobRow, now: float) -> bool:
+    """Give up the tasks that every active worker has skipped. Whether none is left."""
+    queue = tasks.Queue(connection, job.id, job.round, now)
+    if active := [worker.id for worker in active_workers(connection, job, now)]:
+        tasks.settle(connection, job.id, queue.skipped_by_all(active), TaskState.ABANDONED)
+    return queue.is_empty()

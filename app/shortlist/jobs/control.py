@@ -9,18 +9,46 @@ from shortlist.jobs.ownership import changing
 from shortlist.jobs.service import Service
 from shortlist.jobs.views import show_job
 from shortlist.schemas.jobs import Job
-from shortlist.store import jobs, rounds
+from shortlist.schemas.rules import WorkRules
+from shortlist.store import audit, jobs, rounds
 from shortlist.store.jobs import JobRow
 from shortlist.store.states import JobStatus, RoundStatus
 
 
 def pause(service: Service, requester: int, job_id: str) -> Job:
     """Hand out no more tasks. Those already leased can still be answered."""
-    return _set_status(service, requester, job_id, JobStatus.PAUSED)
+    with changing(service, requester, job_id) as (connection, job):
+        _refuse_finished(job)
+        if job.status != JobStatus.PAUSED:
+            paused = {"status": JobStatus.PAUSED, "paused_at": service.clock()}
+            job = _carry_out(service, connection, job, "pause", **paused)
+        return show_job(service, connection, job)
 
 
 def resume(service: Service, requester: int, job_id: str) -> Job:
-    return _set_status(service, requester, job_id, JobStatus.RUNNING)
+    """A round's deadline moves back by the pause. The job's closing time does not."""
+    with changing(service, requester, job_id) as (connection, job):
+        _refuse_finished(job)
+        if job.paused_at is not None:
+            _postpone(connection, job, service.clock() - job.paused_at)
+            running = {"status": JobStatus.RUNNING, "paused_at": None}
+            job = _carry_out(service, connection, job, "resume", **running)
+        return show_job(service, connection, job)
+
+
+def finish_now(service: Service, requester: int, job_id: str) -> Job:
+    """End the job with a result from the answers so far, however few."""
+    with changing(service, requester, job_id) as (connection, job):
+        if job.status != JobStatus.DONE and not job.is_finishing:
+            _refuse_finished(job)
+            finishing = {"is_finishing": True, "epoch": job.epoch + 1}
+            job = _carry_out(service, connection, job, "finish", **finishing)
+            current = rounds.get(connection, job.id, job.round)
+            if current.status == RoundStatus.OPEN:
+                closing.stop(service, connection, job, current, "requester")
+        shown = show_job(service, connection, job)
+    service.work_is_due.set()
+    return shown
 
 
 def cancel(service: Service, requester: int, job_id: str) -> Job:
@@ -44,7 +72,11 @@ def delete(service: Service, requester: int, job_id: str) -> None:
 def replace_join_code(service: Service, requester: int, job_id: str) -> Job:
     """The old code admits nobody new. Workers who joined with it carry on."""
     with changing(service, requester, job_id) as (connection, job):
-        job = jobs.change(connection, job.id, join_code=new_join_code())
+        codes = {
+            "join_code": new_join_code(),
+            "model_join_code": job.model_join_code and new_join_code(),
+        }
+        job = _carry_out(service, connection, job, "replace_join_code", **codes)
         return show_job(service, connection, job)
 
 
@@ -55,23 +87,34 @@ def close_round(service: Service, requester: int, job_id: str, number: int) -> J
         if named is None or named.status == RoundStatus.OPENING:
             raise ConflictError(f"Round {number} has not opened yet.", field="round")
         if named.status == RoundStatus.OPEN:
-            closing.stop(service, connection, named, closed_by="requester")
+            closing.stop(service, connection, job, named, "requester")
+            audit.record(connection, job.id, service.clock(), "close_round", {"round": number})
         shown = show_job(service, connection, job)
     service.work_is_due.set()
     return shown
 
 
-def _set_status(service: Service, requester: int, job_id: str, status: JobStatus) -> Job:
-    with changing(service, requester, job_id) as (connection, job):
-        _refuse_finished(job)
-        return show_job(service, connection, jobs.change(connection, job.id, status=status))
+def _carry_out(
+    service: Service, connection: Connection, job: JobRow, action: str, **columns: object
+) -> JobRow:
+    audit.record(connection, job.id, service.clock(), action, {})
+    return jobs.change(connection, job.id, **columns)
+
+
+def _postpone(connection: Connection, job: JobRow, seconds: float) -> None:
+    deadline = rounds.get(connection, job.id, job.round).deadline
+    if deadline is not None:
+        closes_at = WorkRules.model_validate(job.rules).closes_at
+        later = min(deadline + seconds, closes_at.timestamp()) if closes_at else deadline + seconds
+        rounds.change(connection, job.id, job.round, deadline=later)
 
 
 def _cancel(service: Service, connection: Connection, job: JobRow) -> JobRow:
     rounds.drop_chunks(connection, job.id)
     current = rounds.get(connection, job.id, job.round)
-    closing.stop(service, connection, current, "requester", RoundStatus.CLOSED)
-    return jobs.change(connection, job.id, status=JobStatus.CANCELLED, finished_at=service.clock())
+    closing.stop(service, connection, job, current, "requester", RoundStatus.CLOSED)
+    cancelled = {"status": JobStatus.CANCELLED, "finished_at": service.clock()}
+    return _carry_out(service, connection, job, "cancel", **cancelled)
 
 
 def _refuse_finished(job: JobRow) -> None:

@@ -1,23 +1,36 @@
 """Making a job."""
 
 import secrets
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from shortlist.errors import InvalidInputError
-from shortlist.jobs import content, earlier, opening, planning, uploads, views
+from shortlist.jobs import (
+    content,
+    earlier,
+    opening,
+    planning,
+    recruiting,
+    systems,
+    timing,
+    uploads,
+    views,
+)
 from shortlist.jobs.identifiers import digest, new_id, new_join_code
+from shortlist.jobs.known import add_known_tasks
 from shortlist.jobs.ownership import changing, reading
 from shortlist.jobs.service import Service
-from shortlist.ranking import engine
+from shortlist.ranking import course, engine
 from shortlist.ranking.history import Batch, History
 from shortlist.ranking.plan import Plan
-from shortlist.schemas.items import Item
-from shortlist.schemas.jobs import Job, JobRequest, WorkRules
+from shortlist.schemas.items import Named
+from shortlist.schemas.jobs import Job, JobRequest
+from shortlist.schemas.rules import WorkRules
 from shortlist.store import items, jobs, revisions
 from shortlist.store.jobs import JobRow
-from shortlist.store.states import JobStatus
+from shortlist.store.states import Crowd, JobStatus
 
 # JavaScript reads larger whole numbers wrongly, and people copy a job's seed from its JSON.
 _SEED_BITS = 53
@@ -30,23 +43,33 @@ def create_job(
     """Store a job with its first round, all or nothing. A repeated key returns the same job."""
     if existing := _replay(service, requester, request, idempotency_key):
         return existing
-    votes = earlier.votes_of(request.earlier, _positions(request.items))
-    plan = planning.resolve(len(request.items), request)
+    timing.check_closing_time(request, service.clock())
+    positions = _positions(request.items, "items")
+    _positions(request.inputs, "inputs")
+    systems.check_outputs(request)
+    votes = earlier.votes_of(request.earlier, positions)
+    plan = planning.resolve(len(request.items), request, service.config.max_tasks)
     engine.check_task_limit(plan, service.config.max_tasks)
     seed = secrets.randbits(_SEED_BITS) if request.seed is None else request.seed
-    if votes and plan.strategy != "contenders":
+    if votes and (plan.strategy != "contenders" or plan.stages):
         raise InvalidInputError(
-            "Only the contenders strategy starts from earlier comparisons; choose it.",
+            "Only the contenders strategy starts from earlier comparisons, "
+            "and only in a job with no models' rounds.",
             field="earlier",
         )
     history = History(plan, seed, earlier=earlier.as_answers(votes) if votes else None)
-    drawn = _first_round(history)
-    first = planning.revision_of(plan, request.pricing, "created")
+    drawn = _first_round(history, len(request.inputs))
+    first = planning.first_revision(plan, request)
     try:
         with service.database.write() as connection:
             job = _store(service, connection, requester, request, history, idempotency_key)
             revisions.add(connection, job.id, 1, first, job.created_at)
             items.add_earlier(connection, job.id, votes)
+            if not request.rehearsal:
+                add_known_tasks(connection, job, request, positions)
+                jobs.spend_checks(
+                    connection, job.id, -planning.show_revision(first).overhead.checks
+                )
             opening.begin(service, connection, job, drawn)
             created = views.show_job(service, connection, job)
     except IntegrityError:
@@ -67,7 +90,7 @@ def rehearse(service: Service, requester: int, job_id: str) -> Job:
     history = History(
         plan, secrets.randbits(_SEED_BITS), earlier=earlier.as_answers(votes) if votes else None
     )
-    drawn = _first_round(history)
+    drawn = _first_round(history, original.n_inputs)
     with changing(service, requester, job_id) as (connection, original):
         job = _add_job(
             service,
@@ -78,6 +101,7 @@ def rehearse(service: Service, requester: int, job_id: str) -> Job:
             question=original.question,
             instructions=original.instructions,
             context=original.context,
+            n_inputs=original.n_inputs,
             is_rehearsal=True,
             rules=_REHEARSAL_RULES.model_dump(mode="json"),
         )
@@ -90,14 +114,15 @@ def rehearse(service: Service, requester: int, job_id: str) -> Job:
     return created
 
 
-def _positions(listed: list[Item]) -> dict[str, int]:
+def _positions(listed: Sequence[Named], field: str) -> dict[str, int]:
     positions: dict[str, int] = {}
     for position, item in enumerate(listed):
         first = positions.setdefault(item.id, position)
         if first != position:
             raise InvalidInputError(
-                f"Items {first} and {position} both have the id {item.id!r}; give each its own.",
-                field=f"items/{position}/id",
+                f"{field.capitalize()} {first} and {position} both have the id {item.id!r}; "
+                "give each its own.",
+                field=f"{field}/{position}/id",
             )
     return positions
 
@@ -122,10 +147,10 @@ def _fingerprint(request: JobRequest) -> str:
     return digest(request.model_dump_json(exclude_defaults=True))
 
 
-def _first_round(history: History) -> opening.Drawn:
-    batch = engine.step(history).following
+def _first_round(history: History, n_inputs: int) -> opening.Drawn:
+    batch = course.step(history).following
     assert isinstance(batch, Batch), "a new job has a first round"
-    return opening.pack(history, batch, first_task=1)
+    return opening.pack(history, batch, 1, n_inputs)
 
 
 def _store(
@@ -136,7 +161,7 @@ def _store(
     history: History,
     idempotency_key: str | None,
 ) -> JobRow:
-    rules = _REHEARSAL_RULES if request.rehearsal else request
+    rules = _REHEARSAL_RULES if request.rehearsal else recruiting.rules_of(request)
     job = _add_job(
         service,
         connection,
@@ -145,8 +170,10 @@ def _store(
         title=request.title,
         question=request.question,
         instructions=request.instructions,
+        consent=None if request.rehearsal else request.consent,
+        n_inputs=len(request.inputs),
         is_rehearsal=request.rehearsal,
-        rules=rules.model_dump(mode="json", include=set(WorkRules.model_fields)),
+        rules=rules.model_dump(mode="json"),
         idempotency_key=idempotency_key,
         request_hash=idempotency_key and _fingerprint(request),
     )
@@ -155,6 +182,7 @@ def _store(
         job = jobs.change(connection, job.id, context=context)
     contents = content.keep(connection, job, request.items, "items/{}")
     items.add(connection, job.id, zip((item.id for item in request.items), contents, strict=True))
+    systems.add_outputs(connection, job, request)
     return job
 
 
@@ -169,6 +197,7 @@ def _add_job(
         scale=history.plan.settings.scale,
         seed=history.seed,
         join_code=new_join_code(),
+        model_join_code=new_join_code() if history.plan.rounds[0].crowd == Crowd.MODELS else None,
         task_key=secrets.randbits(63),
         revision=1,
         round=1,

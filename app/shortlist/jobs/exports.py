@@ -16,7 +16,7 @@ from shortlist.jobs.service import Service, moment
 from shortlist.ranking.history import Candidate
 from shortlist.schemas.results import Place
 from shortlist.schemas.work import VALUES
-from shortlist.store import answers, items, rounds
+from shortlist.store import answers, inputs, items, rounds
 from shortlist.store.answers import Exported
 from shortlist.store.jobs import JobRow
 
@@ -53,14 +53,21 @@ def answers_csv(
     with reading(service, requester, job_id) as (connection, job):
         layout = _layout(job, answers_format)
         ids = [protect(item_id) for item_id in items.ids(connection, job.id)]
+        tests = [protect(input_id) for input_id in inputs.ids(connection, job.id)]
         numbers = range(1, rounds.get(connection, job.id, job.round).task_numbers.stop)
 
+    has_inputs = bool(tests) and answers_format == "full"
+
+    def line(row: Exported) -> Sequence[object]:
+        cells = layout.cells(job, ids, row)
+        return (*cells, tests[row.input]) if has_inputs else cells
+
     def pieces() -> Iterator[str]:
-        yield csv_lines([layout.columns])
+        yield csv_lines([(*layout.columns, "input") if has_inputs else layout.columns])
         for span in spans(numbers):
             with service.database.read() as connection:
                 rows = answers.for_export(connection, job.id, span)
-            yield csv_lines(filter(None, (layout.cells(job, ids, row) for row in rows)))
+            yield csv_lines(filter(None, map(line, rows)))
 
     return pieces()
 

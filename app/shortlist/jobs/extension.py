@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
+from sqlalchemy import Connection
+
 from shortlist.errors import ConflictError, LimitError
 from shortlist.jobs import opening, planning
 from shortlist.jobs.history import load_history
 from shortlist.jobs.ownership import changing, reading
 from shortlist.jobs.service import Service
 from shortlist.jobs.views import show_job
-from shortlist.ranking import engine
-from shortlist.ranking.history import Batch
+from shortlist.ranking import course
+from shortlist.ranking.history import Batch, History
+from shortlist.ranking.plan import Plan
 from shortlist.schemas.jobs import ExtendRequest, Job
-from shortlist.store import jobs, revisions, rounds
+from shortlist.store import audit, jobs, revisions, rounds
 from shortlist.store.jobs import JobRow
+from shortlist.store.revisions import RevisionRow
 from shortlist.store.states import JobStatus
 
 
@@ -20,38 +24,70 @@ def extend(service: Service, requester: int, job_id: str, request: ExtendRequest
     """Make a new revision of the plan, and set the job running again."""
     with reading(service, requester, job_id) as (connection, job):
         _check_extendable(job, request.revision)
-        pricing = planning.show_revision(
-            revisions.get(connection, job.id, job.revision)
-        ).quote.pricing
-        last = rounds.get(connection, job.id, job.round)
-    room = service.config.max_tasks - (last.task_numbers.stop - 1)
-    if request.budget > room:
+        spent = rounds.get(connection, job.id, job.round).task_numbers.stop - 1
+    check_room(service, spent, request.budget)
+    history = load_history(service, job)
+    plan = course.extend(history, request.budget, request.rounds)
+    return reopen(service, job, history, plan, "extended")
+
+
+def check_room(service: Service, spent: int, budget: int) -> None:
+    limit = service.config.max_tasks
+    if spent + budget > limit:
         raise LimitError(
-            f"A job may ask {service.config.max_tasks:,} tasks in all; add at most {room:,}.",
+            f"A job may ask {limit:,} tasks in all; add at most {max(limit - spent, 0):,}.",
             field="budget",
         )
-    history = load_history(service, job)
-    history = replace(history, plan=engine.extend_plan(history, request.budget, request.rounds))
-    batch = engine.step(history).following
+
+
+def reopen(service: Service, job: JobRow, history: History, plan: Plan, reason: str) -> Job:
+    """Carry a finished job on under a revised plan. Its closing time no longer applies."""
+    with service.database.read() as connection:
+        before = revisions.get(connection, job.id, job.revision)
+        first_task = rounds.get(connection, job.id, job.round).task_numbers.stop
+    history = replace(history, plan=plan)
+    batch = course.step(history).following
     if not isinstance(batch, Batch):
         raise ConflictError("More answers cannot change this result, so nothing was added.")
-    drawn = opening.pack(history, batch, last.task_numbers.stop)
-    revision = planning.revision_of(history.plan, pricing, "extended")
-    with changing(service, requester, job_id) as (connection, current):
+    drawn = opening.pack(history, batch, first_task, job.n_inputs)
+    revision = planning.revise(before, plan, reason)
+    with changing(service, job.requester_id, job.public_id) as (connection, current):
         _check_extendable(current, job.revision)
-        revisions.add(connection, job.id, job.revision + 1, revision, service.clock())
+        adopt(service, connection, job, revision)
         job = jobs.change(
             connection,
             job.id,
             status=JobStatus.RUNNING,
             finished_at=None,
-            revision=job.revision + 1,
-            round=drawn.number,
+            is_finishing=False,
+            rules=job.rules | {"closes_at": None},
         )
-        opening.begin(service, connection, job, drawn)
-        shown = show_job(service, connection, job)
+        shown = show_job(service, connection, opening.begin(service, connection, job, drawn))
     service.work_is_due.set()
     return shown
+
+
+def adopt(
+    service: Service,
+    connection: Connection,
+    job: JobRow,
+    revision: RevisionRow,
+    actor: str = "requester",
+) -> JobRow:
+    """Make `revision` the job's plan, with whatever more checks it allows."""
+    now, number = service.clock(), job.revision + 1
+    before = revisions.get(connection, job.id, job.revision)
+    revisions.add(connection, job.id, number, revision, now)
+    jobs.spend_checks(connection, job.id, min(0, _checks(before) - _checks(revision)))
+    details = {"revision": number, "reason": revision.reason, "tasks": revision.plan["tasks"]}
+    audit.record(connection, job.id, now, "revise_plan", details, actor)
+    if revision.reason == "repaired":
+        jobs.change(connection, job.id, has_unrepaired_voids=False)
+    return jobs.change(connection, job.id, revision=number)
+
+
+def _checks(revision: RevisionRow) -> int:
+    return planning.show_revision(revision).overhead.checks
 
 
 def _check_extendable(job: JobRow, revision: int | None) -> None:

@@ -1,6 +1,7 @@
 """Reading a job back into the form that strategies take."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ def load_history(service: Service, job: JobRow) -> History:
     with service.database.read() as connection:
         plan = Plan.model_validate(revisions.get(connection, job.id, job.revision).plan)
         earlier = items.earlier(connection, job.id)
+        withdrawn = frozenset(items.withdrawn(connection, job.id))
         opened = [
             (row, rounds.decision(connection, job.id, row.number))
             for row in rounds.of_job(connection, job.id)
@@ -30,12 +32,27 @@ def load_history(service: Service, job: JobRow) -> History:
         ClosedRound(_answers(service, row), Decision.model_validate(decision) if decision else None)
         for row, decision in opened
     ]
-    return History(plan, job.seed, seen, as_answers(earlier) if earlier else None)
+    if job.rules["closes_at"]:
+        seen = [replace(closed, answers=_as_far_as_reached(closed.answers)) for closed in seen]
+    return History(
+        plan,
+        job.seed,
+        seen,
+        as_answers(earlier) if earlier else None,
+        withdrawn=withdrawn,
+        voided=sum(row.voided for row, _ in opened),
+    )
 
 
 def spans(numbers: range) -> Iterator[range]:
     """Pieces small enough to read without holding a connection, or much memory, for long."""
     return (numbers[start : start + SPAN_TASKS] for start in range(0, len(numbers), SPAN_TASKS))
+
+
+def _as_far_as_reached(given: Answers) -> Answers:
+    """A timed round is drawn larger than it may need to be; what nobody reached is not missing."""
+    voted = ~np.isnan(given.values)
+    return given.where(voted) if voted.any() else given
 
 
 def as_matrix(rows: Sequence[Sequence[Any]], width: int) -> Floats:

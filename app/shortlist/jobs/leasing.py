@@ -1,42 +1,31 @@
 """Handing tasks to workers, and taking them back."""
 
 from shortlist.errors import NotFoundError
+from shortlist.jobs import picking, recruiting
 from shortlist.jobs.identifiers import task_id
-from shortlist.jobs.picking import pick
 from shortlist.jobs.presence import ACTIVE_SECONDS
 from shortlist.jobs.service import Service
 from shortlist.jobs.shifts import Shift, shift_of
 from shortlist.schemas.work import HandedBack, LeaseRequest, Leases
-from shortlist.store import leases, tasks, workers
+from shortlist.store import known_tasks, leases, tasks, workers
 from shortlist.store.leases import Held
-from shortlist.store.states import JobStatus, LeaseEnd
+from shortlist.store.states import Crowd, JobStatus, LeaseEnd, Stage, TaskState
 
-RETRY_SECONDS = {"between_rounds": 0.25, "leased_out": 0.5, "paused": 2.0, "nothing_new": 2.0}
+RETRY_SECONDS = {
+    "between_rounds": 0.25,
+    "leased_out": 0.5,
+    "paused": 2.0,
+    "nothing_new": 2.0,
+    "consent": 2.0,
+    "other_crowd": 2.0,
+}
 
 
 def lease(service: Service, token: str, request: LeaseRequest) -> Leases:
     """Up to `count` tasks: the worker's own live leases, then new ones."""
     with shift_of(service, token) as shift:
-        worker, quota = shift.worker, shift.rules.quota
-        if worker.job_status in (JobStatus.DONE, JobStatus.CANCELLED):
-            return Leases(state="done", tasks=[], retry_after=0)
-        if quota is not None and worker.answered >= quota:
-            return Leases(state="quota", tasks=[], retry_after=0)
-        if worker.job_status == JobStatus.PAUSED:
-            return _wait("paused")
-        if not shift.is_open(worker.round):
-            return _wait("between_rounds")
-        count = _allowance(shift, request)
-        held = _live_leases(shift)[:count]
-        expiries = {own.task: own.expires_at for own in held}
-        until = shift.now + shift.rules.lease_seconds
-        hand = pick(shift, count - len(held), {own.pair for own in held}, until)
-        leases.record(shift.connection, worker.job_id, hand.numbers, shift.now)
-        expiries |= dict.fromkeys(hand.numbers, until)
-        if expiries:
-            shift.changes["exhausted_round"] = None
-            return Leases(state="work", tasks=shift.show(expiries), retry_after=0)
-        return _wait("leased_out" if hand.was_outrun else _why_nothing(shift))
+        reply = _leave(shift) or _prepare(shift) or _work(shift, request)
+        return _count_waiting(shift, reply)
 
 
 def hand_back(service: Service, token: str, public_id: str | None = None) -> HandedBack:
@@ -54,16 +43,80 @@ def hand_back(service: Service, token: str, public_id: str | None = None) -> Han
         numbers = [task.number for task in locked.values() if task.holder_id == worker.id]
         tasks.release(connection, worker.job_id, numbers)
         leases.end(connection, [own.id for own in held], LeaseEnd.HANDED_BACK, shift.now)
-        shift.changes["look_after"] = 0
-        return HandedBack(tasks=[task_id(worker.task_key, number) for number in numbers])
+        shift.changes |= {"look_after": 0, "is_waiting": False}
+        return HandedBack(tasks=[task_id(worker.task_key, own.task) for own in held])
+
+
+def _leave(shift: Shift) -> Leases | None:
+    """The reply for a worker who has nothing more to do, now or later."""
+    worker, quota = shift.worker, shift.rules.quota
+    if worker.job_status in (JobStatus.DONE, JobStatus.CANCELLED):
+        return _farewell(shift, "done", worker.stage)
+    is_handed_on = (worker.crowd, worker.round_crowd) == (Crowd.MODELS, Crowd.PEOPLE)
+    is_full = quota is not None and worker.answered >= quota
+    if Stage(worker.stage).is_over or is_full or is_handed_on:
+        return _farewell(shift, "quota", worker.stage)
+    return None
+
+
+def _prepare(shift: Shift) -> Leases | None:
+    """The reply for a worker who is not yet ready for the tasks that count."""
+    worker = shift.worker
+    if worker.stage == Stage.CONSENT:
+        return _wait("consent")
+    if worker.stage != Stage.PRACTICE:
+        return None
+    number = known_tasks.next_practice(shift.connection, worker.job_id, worker.practised)
+    if number is None:
+        shift.changes["stage"] = Stage.WORKING
+        return None
+    expiries = {own.task: own.expires_at for own in _live_leases(shift) if own.task == number}
+    if not expiries:
+        expiries[number] = shift.lease_end
+        leases.share(
+            shift.connection, worker.job_id, [number], worker.id, shift.now, shift.lease_end
+        )
+    return Leases(state="work", tasks=shift.show(expiries), retry_after=0)
+
+
+def _work(shift: Shift, request: LeaseRequest) -> Leases:
+    if shift.worker.job_status == JobStatus.PAUSED:
+        return _wait("paused")
+    if shift.worker.crowd != shift.worker.round_crowd:
+        return _wait("other_crowd")
+    if not shift.is_open(shift.worker.round):
+        return _wait("between_rounds")
+    count = _allowance(shift, request)
+    held = _live_leases(shift)[:count]
+    hand = picking.pick(shift, count - len(held), held)
+    expiries = {own.task: own.expires_at for own in held}
+    expiries |= dict.fromkeys(hand.numbers, shift.lease_end)
+    if expiries:
+        shift.changes["exhausted_round"] = None
+        return Leases(state="work", tasks=shift.show(expiries), retry_after=0)
+    return _wait("leased_out" if hand.was_outrun else _why_nothing(shift))
+
+
+def _count_waiting(shift: Shift, reply: Leases) -> Leases:
+    """Add up the worker's waiting, and let them go once it is more than the job allows."""
+    worker, limit = shift.worker, shift.rules.max_wait_seconds
+    # A longer silence is time away rather than waiting.
+    since_asked = min(shift.now - worker.seen_at, ACTIVE_SECONDS) if worker.is_waiting else 0
+    waited = worker.waited_seconds + since_asked
+    is_waiting = reply.state == "wait" and reply.reason != "consent"
+    if is_waiting and limit is not None and waited >= limit:
+        shift.changes["stage"] = Stage.WAITED
+        reply, is_waiting = _farewell(shift, "quota", Stage.WAITED), False
+    shift.changes |= {"waited_seconds": waited, "is_waiting": is_waiting}
+    return reply
 
 
 def _live_leases(shift: Shift) -> list[Held]:
     """The worker's live leases, oldest first. The rest are marked as lapsed on the way."""
     live, lapsed = [], []
     for own in leases.held(shift.connection, shift.worker.id):
-        is_theirs = own.holder_id == shift.worker.id and shift.is_open(own.round)
-        if is_theirs and own.expires_at > shift.now:
+        is_theirs = own.state == TaskState.OPEN if own.shared else own.holder_id == shift.worker.id
+        if is_theirs and shift.is_open(own.round) and own.expires_at > shift.now:
             live.append(own)
         else:
             lapsed.append(own.id)
@@ -77,7 +130,7 @@ def _allowance(shift: Shift, request: LeaseRequest) -> int:
         count = min(count, shift.rules.quota - shift.worker.answered)
     if request.share and count > 1:
         since = shift.now - ACTIVE_SECONDS
-        crowd = workers.count_seen_since(shift.connection, shift.worker.job_id, since) or 1
+        crowd = workers.count_working(shift.connection, shift.worker.job_id, since) or 1
         count = max(1, shift.queue.count_available(at_most=count * crowd) // crowd)
     return count
 
@@ -91,3 +144,8 @@ def _why_nothing(shift: Shift) -> str:
 
 def _wait(reason: str) -> Leases:
     return Leases(state="wait", tasks=[], retry_after=RETRY_SECONDS[reason], reason=reason)
+
+
+def _farewell(shift: Shift, state: str, stage: str) -> Leases:
+    way_out = recruiting.farewell(shift.rules, stage, shift.worker.participant)
+    return Leases(state=state, tasks=[], retry_after=0, exit=way_out)

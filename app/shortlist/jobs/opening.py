@@ -5,14 +5,19 @@ transaction of its own, so other requests carry on, and any process can resume a
 """
 
 import io
+import math
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sqlalchemy import Connection
 
+from shortlist.jobs import events, timing
 from shortlist.jobs.service import Service
-from shortlist.ranking.history import Batch, Candidate, History
+from shortlist.ranking.history import Batch, History, Ints
+from shortlist.ranking.inputs import draw_inputs
+from shortlist.schemas.rules import WorkRules
 from shortlist.store import jobs, rounds, tasks
 from shortlist.store.database import give_way, lock_job
 from shortlist.store.jobs import JobRow
@@ -25,43 +30,52 @@ CHUNK_TASKS = 5_000
 @dataclass(frozen=True)
 class Drawn:
     number: int
+    crowd: str
     candidates: int
     tasks: int
+    share_of_rest: float
+    """This round's tasks as a share of all that the plan has left."""
     chunks: list[Chunk]
 
 
-def pack(history: History, batch: Batch, first_task: int) -> Drawn:
+def pack(history: History, batch: Batch, first_task: int, n_inputs: int) -> Drawn:
     """Prepare the round that follows `history`. Slow for a large batch, so hold no lock."""
     number = len(history.rounds) + 1
-    columns = np.stack([batch.left, batch.right, batch.candidate]).astype(np.int32)
+    shown = [draw_inputs(batch, n_inputs, history.seed, number)] if n_inputs else []
+    columns = np.stack([batch.left, batch.right, batch.candidate, *shown]).astype(np.int32)
     chunks = []
     for start in range(0, len(batch), CHUNK_TASKS):
         arrays = io.BytesIO()
         np.save(arrays, columns[:, start : start + CHUNK_TASKS], allow_pickle=False)
         chunks.append(Chunk(number, first_task + start, arrays.getvalue()))
-    candidates = np.zeros(history.plan.n_items, dtype=bool)
-    candidates[batch.left[batch.candidate != Candidate.RIGHT]] = True
-    candidates[batch.right[batch.candidate != Candidate.LEFT]] = True
-    return Drawn(number, int(candidates.sum()), len(batch), chunks)
+    later = sum(planned.tasks for planned in history.plan.rounds[number:])
+    crowd, share = history.plan.rounds[number - 1].crowd, len(batch) / (len(batch) + later)
+    return Drawn(number, crowd, len(batch.candidates()), len(batch), share, chunks)
 
 
-def begin(service: Service, connection: Connection, job: JobRow, drawn: Drawn) -> None:
+def begin(service: Service, connection: Connection, job: JobRow, drawn: Drawn) -> JobRow:
     """Make `drawn` the job's round: open if it is small, and otherwise left to the sweeper."""
+    rules = WorkRules.model_validate(job.rules)
     new = rounds.add(
         connection,
         job.id,
         drawn.number,
         revision=job.revision,
+        crowd=drawn.crowd,
         candidates=drawn.candidates,
         first_task=drawn.chunks[0].first_task,
         tasks=drawn.tasks,
+        spares_left=math.ceil(rules.spares * drawn.tasks),
+        quorum=math.ceil(rules.quorum * drawn.tasks) if rules.quorum else None,
+        deadline=timing.deadline(rules, service.clock(), drawn.share_of_rest),
     )
-    jobs.change(connection, job.id, round=drawn.number)
+    job = jobs.change(connection, job.id, round=drawn.number)
     if len(drawn.chunks) == 1:
         _write_tasks(connection, job, drawn.chunks[0])
-        _open(service, connection, new)
+        _open(service, connection, job, new)
     else:
         rounds.add_chunks(connection, job.id, drawn.chunks)
+    return job
 
 
 def carry_on(service: Service, job: JobRow, current: RoundRow) -> bool:
@@ -71,21 +85,42 @@ def carry_on(service: Service, job: JobRow, current: RoundRow) -> bool:
         if chunk is None:
             lock_job(connection, job.id)
             if not rounds.has_chunks(connection, job.id):
-                _open(service, connection, current)
+                _open(service, connection, job, current)
             return False
         _write_tasks(connection, job, chunk)
     give_way()
     return True
 
 
-def _open(service: Service, connection: Connection, current: RoundRow) -> None:
-    rounds.move(connection, current, RoundStatus.OPEN, opened_at=service.clock())
+def pair_key(left: ArrayLike, right: ArrayLike, n_items: int) -> Ints:
+    """One number for a pair in either order. In a rate job, the "pair" is the item alone."""
+    key: Ints = np.maximum(left, right) * (n_items + 1) + np.minimum(left, right) + 2
+    return key
+
+
+def _open(service: Service, connection: Connection, job: JobRow, current: RoundRow) -> None:
+    now = service.clock()
+    if rounds.move(connection, current, RoundStatus.OPEN, opened_at=now):
+        details = {
+            "round": current.number,
+            "tasks": current.tasks,
+            "candidates": current.candidates,
+        }
+        events.emit(connection, job, "round.opened", details, now)
 
 
 def _write_tasks(connection: Connection, job: JobRow, chunk: Chunk) -> None:
-    left, right, candidate = np.load(io.BytesIO(chunk.arrays)).astype(np.int64)
-    # One number for a pair in either order. In a rate job, the "pair" is the item alone.
-    pair = np.maximum(left, right) * (job.n_items + 1) + np.minimum(left, right) + 1
-    numbers = range(chunk.first_task, chunk.first_task + len(left))
-    varying = (column.tolist() for column in (left, right, candidate, pair))
-    tasks.add(connection, zip(repeat(job.id), numbers, repeat(chunk.round), *varying, strict=False))
+    left, right, candidate, *shown = np.load(io.BytesIO(chunk.arrays)).astype(np.int64)
+    pair = pair_key(left, right, job.n_items)
+    if shown:
+        pair = pair * job.n_inputs + shown[0]
+    rows = zip(
+        repeat(job.id),
+        count(chunk.first_task),
+        repeat(chunk.round),
+        *(column.tolist() for column in (left, right, candidate)),
+        shown[0].tolist() if shown else repeat(None),
+        pair.tolist(),
+        strict=False,
+    )
+    tasks.add(connection, rows)

@@ -1,33 +1,93 @@
 """Choosing which tasks a worker gets: pairs that are new to them, as far as there are any."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from shortlist.jobs import trust
 from shortlist.jobs.shifts import Shift
+from shortlist.store import jobs, known_tasks, leases, rounds
+from shortlist.store.leases import Held
+from shortlist.store.states import Purpose
 from shortlist.store.tasks import Offer
 
 LOOK_AHEAD = 300
 """Tasks examined for a new pair before a repeat is allowed. Each costs one index probe."""
+MOST_SPARES_OF_A_TASK = 3
 _WHOLE_ROUND = 2**62
 _SPARE_OFFERS = 8
 _ATTEMPTS = 4
 
 
-def pick(shift: Shift, count: int, pairs_in_hand: set[int], until: float) -> "Hand":
-    """Claim up to `count` tasks for the worker."""
-    worker, queue = shift.worker, shift.queue
-    hand = Hand(shift, count, pairs_in_hand, until)
+def pick(shift: Shift, count: int, held: Sequence[Held]) -> "Hand":
+    """Lease up to `count` more tasks to the worker, hiding any checks among them."""
+    hand = Hand(shift, count, {own.pair for own in held})
     if not count:
         return hand
+    checks = _due_checks(shift, count, held)
+    hand.size -= len(checks)
+    hand.pairs |= {check.pair for check in checks.values()}
+    _fill_from_queue(hand)
+    leases.record(shift.connection, shift.worker.job_id, hand.numbers, shift.now)
+    shared = [check.number for check in checks.values()]
+    for place, check in checks.items():
+        hand.numbers.insert(place, check.number)
+    if not held and not hand.numbers and (spare := _spare(shift)):
+        hand.numbers = shared = [spare]
+    if shared:
+        worker = shift.worker
+        leases.share(shift.connection, worker.job_id, shared, worker.id, shift.now, shift.lease_end)
+    return hand
+
+
+def _fill_from_queue(hand: "Hand") -> None:
+    shift = hand.shift
+    worker, queue = shift.worker, shift.queue
     reach = LOOK_AHEAD if shift.rules.repeats else _WHOLE_ROUND
     # Pairs that a worker has passed over pile up at the front, so they resume where they stopped.
     if worker.look_after:
         hand.fill(lambda limit: queue.new_pairs(worker.id, limit, reach, worker.look_after))
     hand.fill(lambda limit: queue.new_pairs(worker.id, limit, reach))
-    shift.changes["look_after"] = 0 if hand.wanted else hand.numbers[-1]
+    if hand.size:
+        shift.changes["look_after"] = 0 if hand.wanted else hand.numbers[-1]
     if shift.rules.repeats:
         hand.fill(lambda limit: queue.any_pairs(worker.id, limit), allow_repeats=True)
-    return hand
+
+
+def _due_checks(shift: Shift, count: int, held: Sequence[Held]) -> dict[int, Offer]:
+    """Checks by their place among the next `count` tasks: often at first, seldom once trusted."""
+    worker = shift.worker
+    if not worker.checks_left:
+        return {}
+    # Seeded by progress, so that handing tasks back does not roll the dice again.
+    dice = random.Random(f"{worker.seed} {worker.id} {worker.answered + len(held)}")
+    hoped = worker.checks_passed + sum(own.purpose == Purpose.CHECK for own in held)
+    places: list[int] = []
+    for place in range(shift.queue.count_available(at_most=count)):
+        if dice.random() < trust.check_rate(hoped + len(places), worker.checks_failed):
+            places.append(place)
+    if not places:
+        return {}
+    offers = known_tasks.new_checks(
+        shift.connection, worker.job_id, worker.id, shift.queue.own_items
+    )
+    dice.shuffle(offers)
+    in_hand = {own.pair for own in held}
+    one_order_each = {offer.pair: offer for offer in offers if offer.pair not in in_hand}
+    checks = dict(zip(places[: worker.checks_left], one_order_each.values(), strict=False))
+    return checks if jobs.spend_checks(shift.connection, worker.job_id, len(checks)) else {}
+
+
+def _spare(shift: Shift) -> int | None:
+    """A copy of a task that someone else holds, for a worker who would otherwise wait."""
+    worker = shift.worker
+    if not worker.spares_left:
+        return None
+    number = shift.queue.take_spare(worker.id, MOST_SPARES_OF_A_TASK, repeats=False)
+    if number is None and shift.rules.repeats:
+        number = shift.queue.take_spare(worker.id, MOST_SPARES_OF_A_TASK, repeats=True)
+    paid_for = number and rounds.spend_spare(shift.connection, worker.job_id, worker.round)
+    return number if paid_for else None
 
 
 @dataclass
@@ -35,7 +95,6 @@ class Hand:
     shift: Shift
     size: int
     pairs: set[int]
-    until: float
     numbers: list[int] = field(default_factory=list)
     was_outrun: bool = False
     """Whether another worker took a task just as this one reached for it."""
@@ -68,7 +127,7 @@ class Hand:
 
     def _claim(self, chosen: dict[int, int]) -> None:
         shift, hoped = self.shift, min(self.wanted, len(chosen))
-        won = shift.queue.claim([*chosen], hoped, shift.worker.id, self.until)
+        won = shift.queue.claim([*chosen], hoped, shift.worker.id, shift.lease_end)
         self.was_outrun |= len(won) < hoped
         self.numbers += sorted(won)
         self.pairs |= {chosen[number] for number in won}

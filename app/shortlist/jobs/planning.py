@@ -1,21 +1,21 @@
 """Pricing a job before it exists. Needs no database."""
 
-from typing import Any
-
 from shortlist.errors import InvalidInputError, LimitError
-from shortlist.ranking import engine
+from shortlist.jobs import recruiting, staffing, timing
+from shortlist.jobs.staffing import Staffing
+from shortlist.ranking import engine, relay
 from shortlist.ranking.plan import Plan
 from shortlist.ranking.pricing import Pricing
 from shortlist.ranking.quote import Quote, quote, recall_curve, resolve_budget
-from shortlist.ranking.settings import Settings
+from shortlist.ranking.settings import DEFAULT_ROUNDS, Settings
 from shortlist.schemas import jobs as schemas
 from shortlist.store.revisions import RevisionRow
 
 
 def price(request: schemas.PlanRequest, max_tasks: int) -> schemas.Plan:
     """A plan of any size. One past the task limit says so, and what would fit."""
-    plan = resolve(request.n_items, request)
-    shown = _show(plan, quote(plan, request.pricing))
+    plan = resolve(request.n_items, request, max_tasks)
+    shown = show_revision(first_revision(plan, request))
     try:
         engine.check_task_limit(plan, max_tasks)
     except LimitError as refusal:
@@ -24,49 +24,93 @@ def price(request: schemas.PlanRequest, max_tasks: int) -> schemas.Plan:
 
 
 def curve(request: schemas.CurveRequest) -> schemas.Curve:
-    points = recall_curve(request.n_items, _settings(request), request.budgets)
-    return schemas.Curve(
-        points=[
-            schemas.PricedPoint(
-                **dict(point),
-                hours=request.pricing.hours(point.tasks),
-                cost=round(request.pricing.cost(point.tasks), 2),
-            )
-            for point in points
-        ]
-    )
+    crew, rounds = _staffing(request), request.rounds or DEFAULT_ROUNDS
+    models, points = request.models, []
+    n_ranked = models.finalists_of(request.n_items, request.k) if models else request.n_items
+    for point in recall_curve(n_ranked, _settings(request), request.budgets):
+        hours, cost = crew.hours_and_cost(point.tasks, rounds, request.pricing)
+        points.append(schemas.PricedPoint(**dict(point), hours=hours, cost=cost))
+    return schemas.Curve(points=points)
 
 
-def resolve(n_items: int, request: schemas.RequestedSettings) -> Plan:
+def resolve(n_items: int, request: schemas.RequestedSettings, max_tasks: int) -> Plan:
+    models = request.models
+    if models and request.closes_at:
+        raise InvalidInputError("A timed job is for one crowd; leave models out.", field="models")
+    n_ranked = models.finalists_of(n_items, request.k) if models else n_items
     try:
-        settings = resolve_budget(n_items, _settings(request), request.pricing)
+        settings = _within_means(n_ranked, request)
     except InvalidInputError as error:
         if error.field in Pricing.model_fields:
             error.field = f"pricing/{error.field}"
         raise
-    return engine.make_plan(n_items, settings)
+    if request.closes_at:
+        capped = engine.make_plan(n_items, timing.with_cap(n_items, settings, max_tasks))
+        return capped.model_copy(update={"guarantee": None})
+    plan = engine.make_plan(n_ranked, settings)
+    return relay.plan(n_items, plan, models) if models else plan
 
 
-def revision_of(plan: Plan, pricing: Pricing, reason: str) -> RevisionRow:
+def first_revision(plan: Plan, request: schemas.RequestedSettings) -> RevisionRow:
     """A plan with its quote, in the form in which a job keeps them."""
-    quoted: dict[str, Any] = quote(plan, pricing).model_dump(mode="json")
-    return RevisionRow(reason, plan.model_dump(mode="json"), quoted)
+    warnings = staffing.warnings(request, recruiting.rules_of(request), request.pricing)
+    return _revision(plan, "created", request.pricing, _staffing(request), warnings)
+
+
+def revise(before: RevisionRow, plan: Plan, reason: str) -> RevisionRow:
+    pricing = Quote.model_validate(before.quote).pricing
+    return _revision(plan, reason, pricing, Staffing.model_validate(before.staffing), [])
 
 
 def show_revision(row: RevisionRow) -> schemas.Plan:
-    return _show(Plan.model_validate(row.plan), Quote.model_validate(row.quote))
+    plan, quoted = Plan.model_validate(row.plan), Quote.model_validate(row.quote)
+    crew = Staffing.model_validate(row.staffing)
+    return schemas.Plan(
+        strategy=plan.strategy,
+        tasks=plan.tasks,
+        rounds=plan.rounds,
+        guarantee=plan.guarantee,
+        overhead=crew.overhead(plan.tasks, len(plan.rounds)),
+        places=crew.places(_peoples(plan).tasks, len(plan.rounds), quoted.pricing),
+        quote=quoted,
+        warnings=[*plan.warnings, *quoted.warnings],
+    )
+
+
+def _revision(
+    plan: Plan, reason: str, pricing: Pricing, crew: Staffing, warnings: list[str]
+) -> RevisionRow:
+    quoted = quote(_peoples(plan), pricing)
+    quoted.hours, quoted.cost = crew.hours_and_cost(_peoples(plan).tasks, len(plan.rounds), pricing)
+    quoted.warnings += warnings
+    return RevisionRow(reason, *(part.model_dump(mode="json") for part in (plan, quoted, crew)))
+
+
+def _within_means(n_items: int, request: schemas.RequestedSettings) -> Settings:
+    """The settings, with money or people turned into a budget that leaves room for overhead."""
+    pricing = request.pricing
+    settings = resolve_budget(n_items, _settings(request), pricing)
+    if not (settings.budget and (pricing.money or pricing.people)):
+        return settings
+    rounds = settings.rounds or DEFAULT_ROUNDS
+    budget = _staffing(request).affordable(settings.budget, rounds, pricing)
+    if budget < (n_items if request.scale else (n_items + 1) // 2):
+        raise InvalidInputError(
+            f"After checks, spares, practice and waiting, that leaves {budget:,} tasks: too few "
+            "to show each item once.",
+            field=pricing.budget_field(),
+        )
+    return settings.model_copy(update={"budget": budget})
+
+
+def _peoples(plan: Plan) -> Plan:
+    """The part that is quoted: only people are paid by the hour."""
+    return plan.stages[1] if plan.stages else plan
 
 
 def _settings(request: schemas.RequestedSettings) -> Settings:
     return Settings(**request.model_dump(include=set(Settings.model_fields), exclude_unset=True))
 
 
-def _show(plan: Plan, quoted: Quote) -> schemas.Plan:
-    return schemas.Plan(
-        strategy=plan.strategy,
-        tasks=plan.tasks,
-        rounds=plan.rounds,
-        guarantee=plan.guarantee,
-        quote=quoted,
-        warnings=[*plan.warnings, *quoted.warnings],
-    )
+def _staffing(request: schemas.RequestedSettings) -> Staffing:
+    return Staffing.of(request, recruiting.rules_of(request))

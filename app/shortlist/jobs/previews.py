@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 
 from shortlist.jobs import content
+from shortlist.jobs.joining import job_with_code
 from shortlist.jobs.ownership import reading
 from shortlist.jobs.service import Service
 from shortlist.schemas.items import ShownItem
-from shortlist.schemas.jobs import WorkRules
 from shortlist.schemas.previews import PREVIEW_ITEMS, Draft, Introduction, Preview
-from shortlist.store import jobs, media
+from shortlist.schemas.rules import WorkRules
+from shortlist.store import media
 from shortlist.store.jobs import JobRow
 
 
 def introduce(service: Service, join_code: str) -> tuple[JobRow, Introduction] | None:
     with service.database.read() as connection:
-        job = jobs.with_join_code(connection, join_code)
+        job, _ = job_with_code(connection, join_code)
     return (job, _introduction(job)) if job and not job.is_rehearsal else None
 
 

@@ -6,7 +6,7 @@ from shortlist.jobs.planning import show_revision
 from shortlist.jobs.presence import active_workers
 from shortlist.jobs.results import with_ids
 from shortlist.jobs.service import Service
-from shortlist.ranking import engine
+from shortlist.ranking import course
 from shortlist.ranking.quote import RecallRange
 from shortlist.ranking.result import Result
 from shortlist.schemas.progress import Progress
@@ -46,7 +46,7 @@ def get_standings(service: Service, requester: int, job_id: str, limit: int) -> 
     with reading(service, requester, job_id) as (connection, job):
         ids = items.ids(connection, job.id)
         stored = revisions.result(connection, job.id, job.revision)
-    result = Result[int](**stored) if stored else engine.standings(load_history(service, job))
+    result = Result[int](**stored) if stored else course.standings(load_history(service, job))
     leading = {standing.id for standing in result.ranking[:limit]}
     result.ranking = result.ranking[:limit]
     result.too_close_to_call = [item for item in result.too_close_to_call if item in leading]

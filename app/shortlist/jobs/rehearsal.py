@@ -5,7 +5,7 @@ from scipy.special import expit
 from scipy.stats import binom
 
 from shortlist.crowds.preferences import BradleyTerry, Preferences, Ratings
-from shortlist.jobs import answering, leasing, shifts
+from shortlist.jobs import answering, joining, leasing
 from shortlist.jobs.identifiers import task_number
 from shortlist.jobs.service import Service
 from shortlist.ranking.history import LEFT_WINS
@@ -24,7 +24,9 @@ def play_some(service: Service, job: JobRow, current: RoundRow) -> None:
     """Let one new simulated worker answer a part of the open round."""
     crowd = _invented_preferences(job)
     with service.database.write() as connection:
-        token = shifts.enrol(connection, job, service.clock(), "sim", name="Simulated").token
+        token = joining.enrol(
+            connection, job, service.clock(), "sim", name="Simulated", crowd=current.crowd
+        )[1].token
     left_to_do = min(current.tasks // _SWEEPS_PER_ROUND + 1, _MOST_AT_ONCE)
     while left_to_do > 0:
         request = LeaseRequest(count=min(left_to_do, MAX_LEASE_COUNT))

@@ -2,12 +2,12 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from shortlist.errors import UnavailableError
-from shortlist.jobs import closing, opening, rehearsal, uploads
+from shortlist.jobs import closing, deciding, deliveries, opening, presence, rehearsal, uploads
 from shortlist.jobs.service import Service
 from shortlist.store import jobs, rounds
 from shortlist.store.database import give_way, lock_job
@@ -20,13 +20,22 @@ JOBS_AT_ONCE = 4
 """More than one, so that a large job's change of round does not hold up a small one's."""
 PURGE_ROWS = 5_000
 
+Chore = Callable[[Service], object]
+CHORES: dict[Chore, float] = {
+    presence.announce_stalls: 5.0,
+    deliveries.deliver_due: 0.5,
+    uploads.purge_unused: 5.0,
+}
+"""Work that belongs to no one job, and the seconds between turns at it."""
+
 
 def sweep(service: Service) -> None:
     """Do everything that is due, now and in this thread."""
     for job_id in _due(service):
         while _tend(service, job_id):
             pass
-    uploads.purge_unused(service)
+    for chore in CHORES:
+        chore(service)
 
 
 @contextmanager
@@ -49,15 +58,21 @@ def _run(service: Service, stopping: threading.Event) -> None:
             while _tend(service, job_id) and not stopping.is_set():
                 pass
 
+    def do(chore: Chore) -> None:
+        while not stopping.wait(CHORES[chore]):
+            with _surviving_errors():
+                chore(service)
+
     in_hand: dict[int, Future[None]] = {}
-    with ThreadPoolExecutor(JOBS_AT_ONCE, thread_name_prefix="sweeper") as pool:
+    with ThreadPoolExecutor(JOBS_AT_ONCE + len(CHORES), thread_name_prefix="sweeper") as pool:
+        for chore in CHORES:
+            pool.submit(do, chore)
         while not stopping.is_set():
             service.work_is_due.clear()
             in_hand = {job_id: work for job_id, work in in_hand.items() if not work.done()}
             with _surviving_errors():
                 for job_id in _due(service) - in_hand.keys():
                     in_hand[job_id] = pool.submit(tend, job_id)
-                uploads.purge_unused(service)
             service.work_is_due.wait(INTERVAL_SECONDS)
 
 
@@ -74,7 +89,7 @@ def _surviving_errors() -> Iterator[None]:
 
 def _due(service: Service) -> set[int]:
     with service.database.read() as connection:
-        return {*rounds.due(connection), *jobs.deleted(connection)}
+        return {*rounds.due(connection, service.clock()), *jobs.deleted(connection)}
 
 
 def _tend(service: Service, job_id: int) -> bool:
@@ -92,7 +107,7 @@ def _tend(service: Service, job_id: int) -> bool:
                 rehearsal.play_some(service, job, current)
             return closing.close_if_finished(service, job_id)
         case RoundStatus.CLOSING:
-            closing.decide(service, job, current)
+            deciding.decide(service, job, current)
             return True
     return False
 

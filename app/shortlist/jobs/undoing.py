@@ -5,7 +5,9 @@ from shortlist.jobs.service import Service
 from shortlist.jobs.shifts import Shift, shift_of
 from shortlist.schemas.work import Task
 from shortlist.store import answers, leases, tasks
-from shortlist.store.states import AnswerStatus, TaskState
+from shortlist.store.answers import AnswerRow
+from shortlist.store.states import AnswerStatus, Purpose, Stage, TaskState
+from shortlist.store.tasks import TaskRow
 
 
 def undo(service: Service, token: str, public_id: str, attempt: int | None = None) -> Task:
@@ -21,32 +23,49 @@ def undo(service: Service, token: str, public_id: str, attempt: int | None = Non
             raise NotFoundError("You have no answer to this task.", field="task")
         answer = given[-1]
         task = tasks.lock(connection, worker.job_id, [answer.task])[answer.task]
-        if not shift.is_open(task.round):
-            raise ConflictError(f"Round {task.round} has closed, so its answers are final.")
-        if attempt not in (None, answer.attempt):
-            raise ConflictError(f"Your latest answer is attempt {answer.attempt}.", field="attempt")
+        _check_timing(shift, answer, task, attempt)
         if answer.status == AnswerStatus.UNDONE:
-            until = task.available_at if task.holder_id == worker.id else None
-            return shift.show({task.number: until or shift.now})[0]
-        if answer.status != AnswerStatus.COUNTED and not _skip_can_return(shift, answer, task):
+            held = (own for own in leases.held(connection, worker.id) if own.task == task.number)
+            return shift.show({task.number: next((own.expires_at for own in held), shift.now)})[0]
+        if not _can_return(shift, answer, task):
             raise ConflictError("This task has gone to someone else, so there is nothing to undo.")
         answers.undo(connection, answer, shift.now)
-        was_skip = answer.status == AnswerStatus.SKIPPED
-        until = shift.now + shift.rules.lease_seconds
-        tasks.change(
-            connection,
-            worker.job_id,
-            [task.number],
-            state=TaskState.OPEN,
-            holder_id=worker.id,
-            available_at=until,
-            skips=task.skips - was_skip,
-        )
-        leases.record(connection, worker.job_id, [task.number], shift.now)
-        shift.changes["answered"] = worker.answered - (not was_skip)
-        return shift.show({task.number: until})[0]
+        shift.add_to_counters(dict.fromkeys(shift.counters_of(answer), -1))
+        _lease_again(shift, answer, task)
+        return shift.show({task.number: shift.lease_end})[0]
 
 
-def _skip_can_return(shift: Shift, answer: answers.AnswerRow, task: tasks.TaskRow) -> bool:
-    is_taken = task.state == TaskState.ANSWERED or (task.available_at or 0) > shift.now
-    return answer.status == AnswerStatus.SKIPPED and not is_taken
+def _check_timing(shift: Shift, answer: AnswerRow, task: TaskRow, attempt: int | None) -> None:
+    if task.purpose == Purpose.PRACTICE:
+        raise ConflictError("A practice answer cannot be undone.")
+    if Stage(shift.worker.stage).is_over:
+        raise ConflictError("Your share is done, so your answers are final.")
+    if not shift.is_open(task.round):
+        raise ConflictError(f"Round {task.round} has closed, so its answers are final.")
+    if attempt not in (None, answer.attempt):
+        raise ConflictError(f"Your latest answer is attempt {answer.attempt}.", field="attempt")
+
+
+def _can_return(shift: Shift, answer: AnswerRow, task: TaskRow) -> bool:
+    if task.state == TaskState.WITHDRAWN:
+        return False
+    if answer.status == AnswerStatus.SKIPPED:
+        return task.state != TaskState.ANSWERED and (task.available_at or 0) <= shift.now
+    return answer.status not in (AnswerStatus.LATE, AnswerStatus.VOIDED)
+
+
+def _lease_again(shift: Shift, answer: AnswerRow, task: TaskRow) -> None:
+    connection, worker, numbers = shift.connection, shift.worker, [task.number]
+    if task.purpose == Purpose.CHECK:
+        leases.share(connection, worker.job_id, numbers, worker.id, shift.now, shift.lease_end)
+        return
+    tasks.change(
+        connection,
+        worker.job_id,
+        numbers,
+        state=TaskState.OPEN,
+        holder_id=worker.id,
+        available_at=shift.lease_end,
+        skips=task.skips - (answer.status == AnswerStatus.SKIPPED),
+    )
+    leases.record(connection, worker.job_id, numbers, shift.now)

@@ -8,8 +8,9 @@ from shortlist.jobs.planning import show_revision
 from shortlist.jobs.service import Service, moment
 from shortlist.ranking.plan import Plan
 from shortlist.schemas.base import Page
-from shortlist.schemas.jobs import Job, JobSummary, Round, WorkRules
-from shortlist.store import answers, jobs, revisions, rounds
+from shortlist.schemas.jobs import Job, JobSummary, Round
+from shortlist.schemas.rules import WorkRules
+from shortlist.store import answers, items, jobs, revisions, rounds
 from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import RoundRow
 
@@ -50,12 +51,16 @@ def show_job(service: Service, connection: Connection, job: JobRow) -> Job:
         **dict(_summary(job)),
         question=job.question,
         instructions=job.instructions,
+        consent=job.consent,
         seed=job.seed,
         settings=Plan.model_validate(revision.plan).settings,
         rules=WorkRules.model_validate(job.rules),
         join_code=job.join_code,
+        model_join_code=job.model_join_code,
+        n_inputs=job.n_inputs,
         revision=job.revision,
         plan=show_revision(revision),
+        withdrawn=list(items.withdrawn(connection, job.id).values()),
         round=_round(connection, current),
         stalled=presence.stall(connection, job, current, service.clock()),
     )
@@ -81,10 +86,12 @@ def _round(connection: Connection, row: RoundRow) -> Round:
     return Round(
         number=row.number,
         status=row.status,
+        crowd=row.crowd,
         candidates=row.candidates,
         tasks=row.tasks,
         answered=answered,
         opened_at=moment(row.opened_at),
+        deadline=moment(row.deadline),
         closed_at=moment(row.closed_at),
         closed_by=row.closed_by,
     )

@@ -61,8 +61,14 @@ class Content(Request):
         return kind_of(_TYPES.get(f".{suffix}", ""))
 
 
-class Item(Content):
+class Named(Content):
     id: Name
+
+
+class Item(Named):
+    outputs: dict[Name, Prose | Content] = Field(
+        default={}, description="By input's id, in a job with `inputs`. Shown instead of the item."
+    )
 
 
 def _is_absent(value: object) -> bool:

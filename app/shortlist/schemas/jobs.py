@@ -9,20 +9,23 @@ from pydantic.json_schema import SkipJsonSchema
 from shortlist.ranking.plan import Guarantee, PlannedRound
 from shortlist.ranking.pricing import Pricing
 from shortlist.ranking.quote import CurvePoint, Quote
+from shortlist.ranking.relay import ModelRounds
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, Settings
 from shortlist.schemas.base import Name, NotBlank, Prose, Request
-from shortlist.schemas.items import Content, Item
+from shortlist.schemas.items import Content, Item, Named
+from shortlist.schemas.rules import CrowdSettings, WorkRules
 
 MAX_ITEMS = 200_000
+MAX_INPUTS = 10_000
 MAX_EARLIER = 1_000_000
-MAX_LEASE_SECONDS = 7 * 24 * 3600
 
 Seed = Annotated[StrictInt, Field(ge=0, le=2**63 - 1)]
 
 
-class RequestedSettings(Settings):
+class RequestedSettings(Settings, CrowdSettings):
     pricing: Pricing = Pricing()
+    models: ModelRounds | None = None
     sigma: SkipJsonSchema[float | None] = Field(default=None, exclude=True)
 
     @field_validator("sigma")
@@ -36,12 +39,31 @@ class PlanRequest(RequestedSettings):
     n_items: StrictInt = Field(ge=2)
 
 
+class Overhead(BaseModel):
+    """The most that a job asks besides its plan's `tasks`."""
+
+    checks: int
+    spares: int
+    practice_per_worker: int
+
+
+class Places(BaseModel):
+    """What to enter on a recruiting platform. The reward is for one place, before the fee."""
+
+    count: int
+    minutes: int
+    reward: float
+
+
 class Plan(BaseModel):
     strategy: str
     tasks: int
     """Exact for `aggressive` and `uniform`, a ceiling otherwise."""
     rounds: list[PlannedRound]
     guarantee: Guarantee | None
+    overhead: Overhead
+    places: Places | None
+    """Where there is a quota."""
     quote: Quote
     warnings: list[str]
     """The quote's among them."""
@@ -64,26 +86,6 @@ class Curve(BaseModel):
     points: list[PricedPoint]
 
 
-class WorkRules(Request):
-    """How a job's tasks are handed out and answered."""
-
-    lease_seconds: float = Field(
-        default=300,
-        ge=1,
-        le=MAX_LEASE_SECONDS,
-        strict=True,
-        description="Too short and slow work is done twice; too long and dropouts hold up a round.",
-    )
-    repeats: StrictBool = Field(
-        default=True, description="Whether a worker may judge a pair again when nothing is new."
-    )
-    ties: StrictBool = True
-    skips: StrictBool = True
-    quota: StrictInt | None = Field(
-        default=None, ge=1, le=10**9, description="The most answers from one worker."
-    )
-
-
 class Comparison(Request):
     """A vote from before the job, on two items named by their ids."""
 
@@ -104,12 +106,14 @@ class RankingRequest(Request):
     seed: Seed = 0
 
 
-class JobRequest(RequestedSettings, WorkRules):
+class JobRequest(RequestedSettings):
     title: Name
     question: Annotated[Prose, NotBlank]
-    instructions: Prose = ""
     context: Content | None = Field(default=None, description="Shown above every task.")
     items: list[Item] = Field(min_length=2, max_length=MAX_ITEMS)
+    inputs: list[Named] = Field(
+        default=[], max_length=MAX_INPUTS, description="Tests, of which each task draws one."
+    )
     earlier: list[Comparison] = Field(default=[], max_length=MAX_EARLIER)
     seed: Seed | None = None
     rehearsal: StrictBool = Field(
@@ -129,20 +133,23 @@ class Round(BaseModel):
     number: int
     status: str
     """`opening`, `open`, `closing` or `closed`."""
+    crowd: str
+    """`people` or `models`."""
     candidates: int
     tasks: int
     answered: int
     opened_at: datetime | None
+    deadline: datetime | None
     closed_at: datetime | None
     closed_by: str | None
-    """`answers`, or `requester` if it was closed early or cancelled."""
+    """`answers`, `quorum`, `deadline` or `requester`."""
 
 
 class Stall(BaseModel):
     """Why a running job is not moving."""
 
     reason: str
-    """`no_workers`, `repeats` or `quota`."""
+    """`no_workers`, `repeats`, `quota`, `max_workers` or `stragglers`."""
     detail: str
 
 
@@ -161,12 +168,17 @@ class JobSummary(BaseModel):
 class Job(JobSummary):
     question: str
     instructions: str
+    consent: str | None
     seed: int
     settings: Settings
     rules: WorkRules
     join_code: str
+    model_join_code: str | None
+    """For the workers of the models' rounds, if the job has any."""
+    n_inputs: int
     revision: int
     plan: Plan
+    withdrawn: list[str]
     round: Round
     stalled: Stall | None
 

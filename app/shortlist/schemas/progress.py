@@ -1,7 +1,5 @@
 """What a requester sees of a job while it runs."""
 
-from datetime import datetime
-
 from pydantic import BaseModel
 
 from shortlist.ranking.quote import RecallRange
@@ -17,11 +15,3 @@ class Progress(BaseModel):
     """At the present pace; null while nobody is answering."""
     recall: RecallRange
     """The quote's range, revised each time that a round closes."""
-
-
-class Worker(BaseModel):
-    id: str
-    name: str | None
-    joined_at: datetime
-    seen_at: datetime
-    answered: int

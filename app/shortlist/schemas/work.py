@@ -21,6 +21,16 @@ Code = Annotated[str, StringConstraints(max_length=200), NoNul]
 class JoinRequest(Request):
     join_code: Code
     name: Name | None = None
+    participant: Name | None = Field(default=None, description="In a job that recruits.")
+    link: dict[Code, Code] = Field(
+        default={},
+        max_length=30,
+        description="The parameters of the worker's link. Only those that the job names are kept.",
+    )
+
+
+class ConsentRequest(Request):
+    agree: StrictBool
 
 
 class NewWorker(BaseModel):
@@ -42,6 +52,9 @@ class Briefing(BaseModel):
     skips: bool
     quota: int | None
     answered: int
+    consent: str | None = None
+    needs_consent: bool = False
+    max_wait_seconds: float | None = None
 
 
 class LeaseRequest(Request):
@@ -60,6 +73,17 @@ class Task(BaseModel):
     right: ShownItem | None = None
     item: ShownItem | None = None
     """Instead of the sides, in a rate job."""
+    input: ShownItem | None = None
+    """The test input, where what is shown are outputs for one."""
+    practice: bool | None = None
+    """True on a practice task, whose answer gets feedback."""
+
+
+class Farewell(BaseModel):
+    reason: str
+    """`completed`, `waited`, `no_consent` or `failed_practice`."""
+    code: str | None = None
+    url: str | None = None
 
 
 class Leases(BaseModel):
@@ -69,7 +93,10 @@ class Leases(BaseModel):
     retry_after: float
     """Seconds to wait before asking again."""
     reason: str | None = None
-    """With `wait`: `paused`, `between_rounds`, `leased_out` or `nothing_new`."""
+    """With `wait`: `paused`, `between_rounds`, `leased_out`, `nothing_new`, `consent` or
+    `other_crowd`."""
+    exit: Farewell | None = None
+    """With `quota` and `done`."""
 
 
 class Answer(Request):
@@ -96,9 +123,17 @@ class AnswersRequest(Request):
     answers: list[Answer] = Field(max_length=MAX_ANSWER_COUNT)
 
 
+class Feedback(BaseModel):
+    correct: bool
+    try_again: bool
+    explanation: str
+
+
 class Receipt(BaseModel):
     task: str
     status: AnswerStatus | str
+    feedback: Feedback | None = None
+    """On a practice task."""
 
 
 class Receipts(BaseModel):

@@ -1,9 +1,9 @@
-"""Answers. None is ever removed: one that stops counting only changes its status."""
+"""Answers. One that stops counting only changes its status; just an erasure removes any."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, func, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
 
 from shortlist.store import tasks
 from shortlist.store.database import bulk_insert
@@ -66,6 +66,41 @@ def undo(connection: Connection, answer: AnswerRow, now: float) -> None:
     connection.execute(
         update(answers).where(*key).values(status=AnswerStatus.UNDONE, withdrawn_at=now)
     )
+
+
+def void(connection: Connection, job_id: int, worker_ids: Sequence[int], now: float) -> list[int]:
+    """Stop counting these workers' answers, and return the numbers of their tasks."""
+    statement = update(answers).where(
+        answers.c.job_id == job_id,
+        answers.c.worker_id.in_(worker_ids),
+        answers.c.status == inline(AnswerStatus.COUNTED),
+    )
+    voided = statement.values(status=AnswerStatus.VOIDED, withdrawn_at=now)
+    return list(connection.scalars(voided.returning(answers.c.task)))
+
+
+def erase(connection: Connection, job_id: int, worker: int) -> None:
+    own = (answers.c.job_id == job_id) & (answers.c.worker_id == worker)
+    connection.execute(delete(answers).where(own))
+
+
+def given(connection: Connection, job_id: int, span: range) -> Sequence[Row[Any]]:
+    """Task, value, worker, seconds and whether it counts, for every vote that was not undone."""
+    is_counted = answers.c.status == AnswerStatus.COUNTED
+    statement = select(answers.c["task", "value", "worker_id", "seconds"], is_counted).where(
+        _IN_SPAN, answers.c.status != AnswerStatus.UNDONE, answers.c.value.is_not(None)
+    )
+    return connection.execute(statement, _scope(job_id, span)).all()
+
+
+def seconds_by_worker(connection: Connection, job_id: int) -> dict[int, float]:
+    """Time spent on tasks of every kind, whatever became of the answers."""
+    statement = (
+        select(answers.c.worker_id, func.sum(answers.c.seconds))
+        .where(answers.c.job_id == job_id)
+        .group_by(answers.c.worker_id)
+    )
+    return {row[0]: row[1] for row in connection.execute(statement)}
 
 
 def count(connection: Connection, job_id: int, span: range, since: float = 0) -> int:

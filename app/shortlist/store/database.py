@@ -153,6 +153,8 @@ def _sqlite_engine(url: URL, connections: int) -> Engine:
         connection.execute("PRAGMA foreign_keys = ON")
         # Anything less can lose an acknowledged answer in a power cut.
         connection.execute("PRAGMA synchronous = FULL")
+        # Erased data must not linger in the file's free pages.
+        connection.execute("PRAGMA secure_delete = ON")
 
     return engine
 

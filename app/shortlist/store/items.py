@@ -4,35 +4,51 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, insert, literal, select
+from sqlalchemy import Connection, insert, literal, select, update
 
 from shortlist.store.database import bulk_insert
-from shortlist.store.tables.jobs import earlier_comparisons, items
+from shortlist.store.tables.jobs import earlier_comparisons, inputs, items, outputs
 
 
 def add(
-    connection: Connection, job_id: int, entries: Iterable[tuple[str, Mapping[str, Any]]]
+    connection: Connection,
+    job_id: int,
+    entries: Iterable[tuple[str, Mapping[str, Any]]],
+    first: int = 0,
 ) -> None:
     """`entries` are each item's id and content, in order."""
     rows = (
         (job_id, position, public_id, json.dumps(content))
-        for position, (public_id, content) in enumerate(entries)
+        for position, (public_id, content) in enumerate(entries, first)
     )
     bulk_insert(connection, items, ("job_id", "position", "public_id", "content"), rows)
 
 
 def copy(connection: Connection, from_job: int, to_job: int) -> None:
-    """Give one job the items and earlier comparisons of another."""
-    for table in (items, earlier_comparisons):
-        copied = [literal(to_job) if column.name == "job_id" else column for column in table.c]
-        rows = select(*copied).where(table.c.job_id == from_job)
-        connection.execute(insert(table).from_select(table.c.keys(), rows))
+    """Give one job the items, inputs, outputs and earlier comparisons of another."""
+    for table in (items, inputs, outputs, earlier_comparisons):
+        columns = [column for column in table.c if column.name not in ("job_id", "withdrawn_at")]
+        rows = select(literal(to_job), *columns).where(table.c.job_id == from_job)
+        connection.execute(insert(table).from_select([table.c.job_id, *columns], rows))
 
 
 def ids(connection: Connection, job_id: int) -> Sequence[str]:
     """Indexed by position."""
-    statement = select(items.c.public_id).where(items.c.job_id == job_id)
+    statement = select(items.c.public_id).where(items.c.job_id == job_id, items.c.position >= 0)
     return connection.scalars(statement.order_by(items.c.position)).all()
+
+
+def withdraw(connection: Connection, job_id: int, position: int, now: float) -> None:
+    statement = update(items).where(items.c.job_id == job_id, items.c.position == position)
+    connection.execute(statement.values(withdrawn_at=now))
+
+
+def withdrawn(connection: Connection, job_id: int) -> dict[int, str]:
+    """Their ids, by position."""
+    statement = select(items.c["position", "public_id"]).where(
+        items.c.job_id == job_id, items.c.withdrawn_at.is_not(None)
+    )
+    return {row.position: row.public_id for row in connection.execute(statement)}
 
 
 def add_earlier(

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, tuple_, update
 
-from shortlist.store.states import JobStatus
+from shortlist.store.states import JobStatus, RoundStatus
 from shortlist.store.tables import metadata
-from shortlist.store.tables.jobs import jobs
+from shortlist.store.tables.base import inline
+from shortlist.store.tables.jobs import jobs, rounds
 
 
 class JobRow(NamedTuple):
@@ -18,16 +19,27 @@ class JobRow(NamedTuple):
     question: str
     instructions: str
     context: dict[str, Any] | None
+    consent: str | None
     status: str
     is_rehearsal: bool
     n_items: int
+    n_inputs: int
     scale: list[float] | None
     rules: dict[str, Any]
     seed: int
     join_code: str
+    model_join_code: str | None
     task_key: int
     revision: int
     round: int
+    epoch: int
+    is_finishing: bool
+    """The requester wants a result from the answers so far."""
+    has_unrepaired_voids: bool
+    repair: dict[str, Any] | None
+    """The items and budget of a repair round that is to follow the current one."""
+    stall: str | None
+    paused_at: float | None
     request_hash: str | None
     created_at: float
     finished_at: float | None
@@ -51,6 +63,14 @@ def change(connection: Connection, job_id: int, **columns: object) -> JobRow:
     return JobRow(*connection.execute(statement.returning(*jobs.c[JobRow._fields])).one())
 
 
+def spend_checks(connection: Connection, job_id: int, amount: int) -> bool:
+    """Whether that many were left. A negative amount adds to them."""
+    statement = update(jobs).where(jobs.c.id == job_id, jobs.c.checks_left >= amount)
+    return (
+        connection.execute(statement.values(checks_left=jobs.c.checks_left - amount)).rowcount > 0
+    )
+
+
 def get(connection: Connection, job_id: int) -> JobRow | None:
     return _find(connection, jobs.c.id == job_id)
 
@@ -61,7 +81,11 @@ def owned(connection: Connection, requester: int, public_id: str) -> JobRow | No
 
 def with_join_code(connection: Connection, join_code: str) -> JobRow | None:
     """Never a rehearsal: its simulated answers must not mix with real ones."""
-    return _find(connection, jobs.c.join_code == join_code, ~jobs.c.is_rehearsal)
+    return _find(
+        connection,
+        (jobs.c.join_code == join_code) | (jobs.c.model_join_code == join_code),
+        ~jobs.c.is_rehearsal,
+    )
 
 
 def with_idempotency_key(connection: Connection, requester: int, key: str) -> JobRow | None:
@@ -77,6 +101,12 @@ def newest(connection: Connection, requester: int, before: int, limit: int) -> S
         JobRow(*row)
         for row in connection.execute(statement.order_by(jobs.c.id.desc()).limit(limit))
     ]
+
+
+def running(connection: Connection) -> Sequence[JobRow]:
+    unfinished = select(rounds.c.job_id).where(rounds.c.status != inline(RoundStatus.CLOSED))
+    statement = _JOBS.where(jobs.c.id.in_(unfinished), jobs.c.status == JobStatus.RUNNING)
+    return [JobRow(*row) for row in connection.execute(statement)]
 
 
 def deleted(connection: Connection) -> Sequence[int]:

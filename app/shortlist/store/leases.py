@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Double, bindparam, insert, select, update
+from sqlalchemy import Connection, Double, bindparam, delete, insert, select, update
 
 from shortlist.store.states import LeaseEnd
 from shortlist.store.tables.work import leases, tasks
@@ -15,8 +15,11 @@ class Held(NamedTuple):
     id: int
     task: int
     expires_at: float
+    shared: bool
     round: int
+    purpose: str
     pair: int
+    state: str
     holder_id: int | None
 
 
@@ -29,7 +32,10 @@ class Granted(NamedTuple):
 _OWN = leases.c.worker_id == bindparam("worker")
 
 _HELD = (
-    select(leases.c["id", "task", "expires_at"], tasks.c["round", "pair", "holder_id"])
+    select(
+        leases.c["id", "task", "expires_at", "shared"],
+        tasks.c["round", "purpose", "pair", "state", "holder_id"],
+    )
     .join_from(
         leases, tasks, (tasks.c.job_id == leases.c.job_id) & (tasks.c.number == leases.c.task)
     )
@@ -51,6 +57,18 @@ def record(connection: Connection, job_id: int, numbers: list[int], now: float) 
     """Write a lease for the holder of each of these tasks, which were just claimed."""
     if numbers:
         connection.execute(_RECORD, {"job": job_id, "numbers": numbers, "now": now})
+
+
+def share(
+    connection: Connection, job_id: int, numbers: list[int], worker: int, now: float, until: float
+) -> None:
+    """Write leases on tasks that other workers may hold as well."""
+    lease = {"job_id": job_id, "worker_id": worker, "leased_at": now, "expires_at": until}
+    connection.execute(insert(leases), [lease | {"task": task, "shared": True} for task in numbers])
+
+
+def erase(connection: Connection, job_id: int, worker: int) -> None:
+    connection.execute(delete(leases).where(leases.c.job_id == job_id, _OWN), {"worker": worker})
 
 
 def held(connection: Connection, worker: int) -> list[Held]:

@@ -11,6 +11,7 @@ class RevisionRow(NamedTuple):
     reason: str
     plan: dict[str, Any]
     quote: dict[str, Any]
+    staffing: dict[str, Any]
 
 
 def add(connection: Connection, job_id: int, number: int, row: RevisionRow, now: float) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, insert, select, update
 
 from shortlist.store.states import JobStatus, RoundStatus, TaskState
 from shortlist.store.tables.base import inline
@@ -16,10 +16,14 @@ class RoundRow(NamedTuple):
     number: int
     revision: int
     status: str
+    crowd: str
     candidates: int
     first_task: int
     tasks: int
+    quorum: int | None
+    deadline: float | None
     answered: int | None
+    voided: int
     recall: dict[str, Any] | None
     opened_at: float | None
     closed_at: float | None
@@ -45,6 +49,9 @@ _DUE = (
         rounds.c.status != inline(RoundStatus.CLOSED),
         jobs.c.deleted_at.is_(None),
         (rounds.c.status != inline(RoundStatus.OPEN))
+        | (rounds.c.deadline <= bindparam("now"))
+        | rounds.c.quorum.is_not(None)
+        | jobs.c.is_finishing
         | (jobs.c.is_rehearsal & (jobs.c.status == JobStatus.RUNNING))
         # A scalar subquery, since PostgreSQL may answer NOT EXISTS by hashing every open task.
         | select(tasks.c.number)
@@ -92,9 +99,20 @@ def move(connection: Connection, current: RoundRow, to: RoundStatus, **columns: 
     return moved.rowcount == 1
 
 
-def due(connection: Connection) -> Sequence[int]:
-    """Rehearsals, and jobs whose round is opening, closing, or down to skipped tasks."""
-    return connection.scalars(_DUE).all()
+def change(connection: Connection, job_id: int, number: int, **columns: object) -> None:
+    """The caller holds the job's lock."""
+    connection.execute(update(rounds).where(_is(job_id, number)).values(columns))
+
+
+def spend_spare(connection: Connection, job_id: int, number: int) -> bool:
+    """Whether one was left."""
+    statement = update(rounds).where(_is(job_id, number), rounds.c.spares_left > 0)
+    return connection.execute(statement.values(spares_left=rounds.c.spares_left - 1)).rowcount > 0
+
+
+def due(connection: Connection, now: float) -> Sequence[int]:
+    """Jobs whose round may need the sweeper: all but those that simply wait for answers."""
+    return connection.scalars(_DUE, {"now": now}).all()
 
 
 def add_chunks(connection: Connection, job_id: int, chunks: Iterable[Chunk]) -> None:

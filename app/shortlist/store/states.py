@@ -19,10 +19,19 @@ class RoundStatus(StrEnum):
     CLOSED = auto()
 
 
+class Crowd(StrEnum):
+    """Who answers a round. Their answers are never pooled."""
+
+    MODELS = auto()
+    PEOPLE = auto()
+
+
 class TaskState(StrEnum):
     OPEN = auto()
     ANSWERED = auto()
     ABANDONED = auto()
+    WITHDRAWN = auto()
+    """Along with one of its items."""
 
 
 class Purpose(StrEnum):
@@ -44,3 +53,35 @@ class AnswerStatus(StrEnum):
     LATE = auto()
     UNDONE = auto()
     VOIDED = auto()
+    PASSED = auto()
+    FAILED = auto()
+    RETRIED = auto()
+    """A wrong first try at a practice task."""
+
+    @property
+    def stands(self) -> bool:
+        """Whether it is the worker's last word on its task."""
+        return self not in (AnswerStatus.UNDONE, AnswerStatus.RETRIED)
+
+
+class Stage(StrEnum):
+    """Where a worker is. A full quota or a finished job changes nothing here."""
+
+    CONSENT = auto()
+    PRACTICE = auto()
+    WORKING = auto()
+    WAITED = auto()
+    NO_CONSENT = auto()
+    FAILED_PRACTICE = auto()
+    BLOCKED = auto()
+    VOIDED = auto()
+    ERASED = auto()
+
+    @property
+    def is_over(self) -> bool:
+        return self not in (Stage.CONSENT, Stage.PRACTICE, Stage.WORKING)
+
+    @property
+    def is_barred(self) -> bool:
+        """Whether the worker's answers no longer count, even on tasks that they had leased."""
+        return self in (Stage.BLOCKED, Stage.VOIDED, Stage.ERASED)

@@ -5,6 +5,7 @@ the index of open tasks, and walk a whole round of it, instead of the primary ke
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -13,6 +14,7 @@ from sqlalchemy import (
     Row,
     Select,
     bindparam,
+    case,
     func,
     literal_column,
     select,
@@ -22,10 +24,11 @@ from sqlalchemy import (
 from shortlist.store.database import bulk_insert
 from shortlist.store.states import AnswerStatus, TaskState
 from shortlist.store.tables.base import inline
-from shortlist.store.tables.jobs import items
+from shortlist.store.tables.jobs import inputs, items, outputs
 from shortlist.store.tables.work import answers, tasks
 
-NEW_COLUMNS = ("job_id", "number", "round", "left_item", "right_item", "candidate", "pair")
+NEW_COLUMNS = ("job_id", "number", "round", "left_item", "right_item", "candidate", "input", "pair")
+_MOST_PARAMETERS = 10_000
 
 
 class Offer(NamedTuple):
@@ -36,6 +39,7 @@ class Offer(NamedTuple):
 class TaskRow(NamedTuple):
     number: int
     round: int
+    purpose: str
     pair: int
     state: str
     available_at: float | None
@@ -46,10 +50,12 @@ class TaskRow(NamedTuple):
 class Display(NamedTuple):
     number: int
     round: int
+    purpose: str
     left: dict[str, Any]
     right: dict[str, Any] | None
-    undone: int
-    """How often this worker has undone an answer to the task."""
+    input: dict[str, Any] | None
+    earlier_attempts: int
+    """This worker's answers to the task that were undone, or were a wrong first try."""
 
 
 _NUMBERED = (tasks.c.job_id == bindparam("job")) & tasks.c.number.in_(bindparam("numbers"))
@@ -60,7 +66,7 @@ _OPEN = (
 )
 _AVAILABLE = tasks.c.available_at <= bindparam("now")
 _OWN_ANSWERS = answers.c.worker_id == bindparam("worker")
-_STANDS = answers.c.status != inline(AnswerStatus.UNDONE)
+_STANDS = answers.c.status.not_in([inline(status) for status in AnswerStatus if not status.stands])
 
 
 def _queue(*conditions: ColumnElement[bool]) -> Select[int, int]:
@@ -75,19 +81,32 @@ def _no_answer(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
     return probe.limit(literal_column("1")).scalar_subquery().is_(None)
 
 
-def _new_pairs(*conditions: ColumnElement[bool]) -> Select[int, int]:
-    ahead = _queue(*conditions).limit(bindparam("look_ahead")).subquery()
-    unseen = _no_answer(answers.c.pair == ahead.c.pair)
-    return select(ahead.c.number, ahead.c.pair).where(unseen).limit(bindparam("limit"))
+def is_new_to_worker(pair: ColumnElement[int]) -> ColumnElement[bool]:
+    return _no_answer(answers.c.pair == pair)
 
 
-_NEW_PAIRS = _new_pairs(_AVAILABLE)
-_NEW_PAIRS_AFTER = _new_pairs(tasks.c.available_at == 0, tasks.c.number > bindparam("after"))
-_ANY_PAIRS = _queue(
-    _AVAILABLE,
-    (tasks.c.skips == 0)
-    | _no_answer(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number),
-).limit(bindparam("limit"))
+def without_items(positions: Collection[int]) -> list[ColumnElement[bool]]:
+    sides = (tasks.c.left_item, tasks.c.right_item) if positions else ()
+    return [side.not_in(positions) for side in sides]
+
+
+_UNTOUCHED = _no_answer(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number)
+
+
+# Cached because building a statement costs more than running it; most workers own no items.
+@lru_cache(maxsize=256)
+def _new_pairs(resuming: bool, own_items: tuple[int, ...]) -> Select[int, int]:
+    fresh = (tasks.c.available_at == 0) & (tasks.c.number > bindparam("after"))
+    queue = _queue(fresh if resuming else _AVAILABLE, *without_items(own_items))
+    ahead = queue.limit(bindparam("look_ahead")).subquery()
+    new = select(ahead.c.number, ahead.c.pair).where(is_new_to_worker(ahead.c.pair))
+    return new.limit(bindparam("limit"))
+
+
+@lru_cache(maxsize=256)
+def _any_pairs(own_items: tuple[int, ...]) -> Select[int, int]:
+    return _queue(_AVAILABLE, _UNTOUCHED, *without_items(own_items)).limit(bindparam("limit"))
+
 
 # Materialised, or PostgreSQL may run it again for each row and claim more than the limit.
 _UNCLAIMED = (
@@ -120,18 +139,27 @@ _ANY_OPEN = select(tasks.c.number).where(_OPEN).order_by(tasks.c.available_at.de
 
 
 def _content(position: ColumnElement[int]) -> ColumnElement[Any]:
-    return (
-        select(items.c.content)
-        .where(items.c.job_id == tasks.c.job_id, items.c.position == position)
-        .scalar_subquery()
+    """The item, or on a task that has an input, its output for that."""
+    item = select(items.c.content).where(
+        items.c.job_id == tasks.c.job_id, items.c.position == position
     )
+    output = select(outputs.c.content).where(
+        outputs.c.job_id == tasks.c.job_id,
+        outputs.c.item == position,
+        outputs.c.input == tasks.c.input,
+    )
+    return case((tasks.c.input.is_(None), item.scalar_subquery()), else_=output.scalar_subquery())
 
 
 _DISPLAY = select(
     tasks.c.number,
     tasks.c.round,
+    tasks.c.purpose,
     _content(tasks.c.left_item),
     _content(tasks.c.right_item),
+    select(inputs.c.content)
+    .where(inputs.c.job_id == tasks.c.job_id, inputs.c.position == tasks.c.input)
+    .scalar_subquery(),
     select(func.count())
     .where(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number)
     .where(_OWN_ANSWERS, ~_STANDS)
@@ -146,17 +174,43 @@ class Queue(NamedTuple):
     job_id: int
     round: int
     now: float
+    own_items: tuple[int, ...] = ()
+    """Tasks that show one of these are never offered."""
 
     def new_pairs(self, worker: int, limit: int, look_ahead: int, after: int = 0) -> list[Offer]:
         """Among the next `look_ahead` available tasks, those on pairs new to the worker."""
-        statement = _NEW_PAIRS_AFTER if after else _NEW_PAIRS
+        statement = _new_pairs(after > 0, self.own_items)
         return self._offers(
             statement, worker=worker, limit=limit, look_ahead=look_ahead, after=after
         )
 
     def any_pairs(self, worker: int, limit: int) -> list[Offer]:
         """The next available tasks, except those that the worker has skipped."""
-        return self._offers(_ANY_PAIRS, worker=worker, limit=limit)
+        return self._offers(_any_pairs(self.own_items), worker=worker, limit=limit)
+
+    def take_spare(self, worker: int, most_copies: int, repeats: bool) -> int | None:
+        """Count one more copy of a task that others hold: the least copied, longest held."""
+        allowed = _UNTOUCHED if repeats else is_new_to_worker(tasks.c.pair)
+        statement = (
+            select(tasks.c.number)
+            .where(_OPEN, ~_AVAILABLE, allowed, *without_items(self.own_items))
+            .where(tasks.c.spares < most_copies)
+            .order_by(tasks.c.spares, tasks.c.available_at)
+            .limit(1)
+            .with_for_update(skip_locked=True, key_share=True)
+        )
+        number = self.connection.scalar(statement, self._scope | {"worker": worker})
+        if number is not None:
+            copied = _CHANGE.values(spares=tasks.c.spares + 1)
+            self.connection.execute(copied, {"job": self.job_id, "numbers": [number]})
+        return number
+
+    def withdraw(self, position: int) -> None:
+        """Take every open task that shows an item out of the queue."""
+        shows_it = (tasks.c.left_item == position) | (tasks.c.right_item == position)
+        statement = update(tasks).where(_OPEN, shows_it)
+        gone = statement.values(state=TaskState.WITHDRAWN, available_at=None, holder_id=None)
+        self.connection.execute(gone, self._scope)
 
     def claim(self, numbers: list[int], limit: int, worker: int, until: float) -> set[int]:
         """Take up to `limit` of these tasks, passing over any that others have or are taking."""
@@ -169,6 +223,10 @@ class Queue(NamedTuple):
 
     def is_empty(self) -> bool:
         return self.connection.execute(_ANY_OPEN, self._scope).first() is None
+
+    def has_unskipped(self) -> bool:
+        statement = _ANY_OPEN.where(tasks.c.skips == 0)
+        return self.connection.execute(statement, self._scope).first() is not None
 
     def has_live_leases(self) -> bool:
         return (
@@ -194,7 +252,7 @@ class Queue(NamedTuple):
         return [Offer(*row) for row in self.connection.execute(statement, self._scope | values)]
 
 
-def add(connection: Connection, rows: Iterable[Sequence[int]]) -> None:
+def add(connection: Connection, rows: Iterable[Sequence[int | None]]) -> None:
     """Each row holds `NEW_COLUMNS`."""
     bulk_insert(connection, tasks, NEW_COLUMNS, rows)
 
@@ -206,8 +264,9 @@ def lock(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, T
 
 def change(connection: Connection, job_id: int, numbers: Sequence[int], **columns: object) -> None:
     """The caller holds the lock on these tasks, or on their job."""
-    if numbers:
-        connection.execute(_CHANGE, {"job": job_id, "numbers": numbers, **columns})
+    for start in range(0, len(numbers), _MOST_PARAMETERS):
+        some = numbers[start : start + _MOST_PARAMETERS]
+        connection.execute(_CHANGE, {"job": job_id, "numbers": some, **columns})
 
 
 def settle(connection: Connection, job_id: int, numbers: Sequence[int], state: TaskState) -> None:

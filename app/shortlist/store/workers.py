@@ -1,11 +1,12 @@
 """Workers, each of whom belongs to one job."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
 from shortlist.store.database import share_workers_job
+from shortlist.store.states import Crowd, Stage
 from shortlist.store.tables.jobs import jobs, rounds
 from shortlist.store.tables.work import workers
 
@@ -15,20 +16,39 @@ class OnDuty(NamedTuple):
 
     id: int
     public_id: str
+    job_id: int
+    participant: str | None
+    own_items: list[int] | None
+    crowd: str
+    stage: str
+    seen_at: float
+    is_waiting: bool
+    waited_seconds: float
     answered: int
+    lefts: int
+    rights: int
+    practised: int
+    """The last practice task passed."""
+    checks_passed: int
+    checks_failed: int
     look_after: int
     """The search for new pairs resumes after this task; 0 starts it from the front."""
-    job_id: int
     job_status: str
+    seed: int
     task_key: int
     scale: list[float] | None
     rules: dict[str, Any]
     round: int
+    checks_left: int
     round_status: str
+    round_crowd: str
+    spares_left: int
 
 
 class Presence(NamedTuple):
     id: int
+    crowd: str
+    stage: str
     answered: int
     exhausted_round: int | None
     """The round, if any, in which the worker found only tasks that they may not have."""
@@ -38,16 +58,26 @@ class WorkerRow(NamedTuple):
     id: int
     public_id: str
     name: str | None
+    participant: str | None
+    session: str | None
+    crowd: str
+    stage: str
     joined_at: float
     seen_at: float
+    consented_at: float | None
+    waited_seconds: float
     answered: int
+    lefts: int
+    rights: int
+    checks_passed: int
+    checks_failed: int
 
 
 _ON_DUTY = (
     select(
-        workers.c["id", "public_id", "answered", "look_after", "job_id"],
-        jobs.c["status", "task_key", "scale", "rules", "round"],
-        rounds.c.status,
+        workers.c[OnDuty._fields[: OnDuty._fields.index("job_status")]],
+        jobs.c["status", "seed", "task_key", "scale", "rules", "round", "checks_left"],
+        rounds.c["status", "crowd", "spares_left"],
     )
     .join_from(workers, jobs)
     .join(rounds, (rounds.c.job_id == jobs.c.id) & (rounds.c.number == jobs.c.round))
@@ -55,13 +85,24 @@ _ON_DUTY = (
 )
 _LOCK = _ON_DUTY.with_for_update(of=workers, key_share=True)
 _CHANGE = update(workers).where(workers.c.id == bindparam("worker"))
-_SEEN_SINCE = (workers.c.job_id == bindparam("job")) & (workers.c.seen_at >= bindparam("since"))
+_CURRENT_CROWD = (
+    select(rounds.c.crowd)
+    .where(rounds.c.job_id == bindparam("job"))
+    .order_by(rounds.c.number.desc())
+    .limit(1)
+)
+_SEEN_SINCE = (
+    (workers.c.job_id == bindparam("job"))
+    & (workers.c.seen_at >= bindparam("since"))
+    & (workers.c.crowd == _CURRENT_CROWD.scalar_subquery())
+)
 _SEEN = select(workers.c[Presence._fields]).where(_SEEN_SINCE)
-_COUNT_SEEN = select(func.count()).where(_SEEN_SINCE)
+_COUNT_WORKING = select(func.count()).where(_SEEN_SINCE, workers.c.stage == Stage.WORKING)
 
 
-def add(connection: Connection, job_id: int, now: float, **columns: object) -> None:
-    connection.execute(insert(workers).values(job_id=job_id, joined_at=now, seen_at=now, **columns))
+def add(connection: Connection, job_id: int, now: float, **columns: object) -> int:
+    statement = insert(workers).values(job_id=job_id, joined_at=now, seen_at=now, **columns)
+    return int(connection.execute(statement.returning(workers.c.id)).scalar_one())
 
 
 def find(connection: Connection, token_hash: str) -> OnDuty | None:
@@ -80,17 +121,52 @@ def change(connection: Connection, worker_id: int, **columns: object) -> None:
     connection.execute(_CHANGE, {"worker": worker_id, **columns})
 
 
-def of_job(connection: Connection, job_id: int, after: int, limit: int) -> Sequence[WorkerRow]:
-    statement = select(workers.c[WorkerRow._fields]).where(
-        workers.c.job_id == job_id, workers.c.id > after
-    )
-    rows = connection.execute(statement.order_by(workers.c.id).limit(limit))
-    return [WorkerRow(*row) for row in rows]
+def anonymise(connection: Connection, worker_id: int, token_hash: str, when: float) -> None:
+    """Reset everything about a worker but their pseudonym."""
+    identity = ("name", "participant", "session", "own_items", "consented_at")
+    tallies = ("answered", "lefts", "rights", "checks_passed", "checks_failed", "waited_seconds")
+    blank = dict.fromkeys(identity, None) | dict.fromkeys(tallies, 0)
+    marks = {"stage": Stage.ERASED, "token_hash": token_hash, "joined_at": when, "seen_at": when}
+    change(connection, worker_id, **blank, **marks)
+
+
+def of_job(
+    connection: Connection, job_id: int, after: int = 0, limit: int | None = None
+) -> Sequence[WorkerRow]:
+    return _rows(connection, job_id, workers.c.id > after, limit)
+
+
+def named(connection: Connection, job_id: int, public_ids: Collection[str]) -> Sequence[WorkerRow]:
+    return _rows(connection, job_id, workers.c.public_id.in_(public_ids))
+
+
+def as_participant(connection: Connection, job_id: int, participant: str) -> WorkerRow | None:
+    return next(iter(_rows(connection, job_id, workers.c.participant == participant)), None)
+
+
+def joined_between(
+    connection: Connection, job_id: int, start: float, stop: float
+) -> Sequence[WorkerRow]:
+    return _rows(connection, job_id, (workers.c.joined_at >= start) & (workers.c.joined_at < stop))
 
 
 def seen_since(connection: Connection, job_id: int, since: float) -> Sequence[Presence]:
+    """Of the crowd whose round it is."""
     return [Presence(*row) for row in connection.execute(_SEEN, {"job": job_id, "since": since})]
 
 
-def count_seen_since(connection: Connection, job_id: int, since: float) -> int:
-    return int(connection.execute(_COUNT_SEEN, {"job": job_id, "since": since}).scalar_one())
+def count_working(connection: Connection, job_id: int, since: float) -> int:
+    return int(connection.execute(_COUNT_WORKING, {"job": job_id, "since": since}).scalar_one())
+
+
+def count_people(connection: Connection, job_id: int) -> int:
+    people = (workers.c.job_id == job_id) & (workers.c.crowd == Crowd.PEOPLE)
+    return int(connection.scalar(select(func.count()).where(people)) or 0)
+
+
+def _rows(
+    connection: Connection, job_id: int, condition: ColumnElement[bool], limit: int | None = None
+) -> Sequence[WorkerRow]:
+    statement = select(workers.c[WorkerRow._fields]).where(workers.c.job_id == job_id, condition)
+    rows = connection.execute(statement.order_by(workers.c.id).limit(limit))
+    return [WorkerRow(*row) for row in rows]

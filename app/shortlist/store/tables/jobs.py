@@ -13,9 +13,11 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from shortlist.store.states import (
+    Crowd,
     JobStatus,
     RoundStatus,
 )
@@ -31,16 +33,27 @@ jobs = Table(
     Column("question", Text, nullable=False),
     Column("instructions", Text, nullable=False),
     Column("context", Json),
+    Column("consent", Text),
     Column("status", Text, nullable=False),
     Column("is_rehearsal", Boolean, nullable=False),
     Column("n_items", Integer, nullable=False),
+    Column("n_inputs", Integer, nullable=False),
     Column("scale", Json),
     Column("rules", Json, nullable=False),
     Column("seed", BigInteger, nullable=False),
     Column("join_code", Text, nullable=False, unique=True),
+    Column("model_join_code", Text, unique=True),
     Column("task_key", BigInteger, nullable=False),
     Column("revision", Integer, nullable=False),
     Column("round", Integer, nullable=False),
+    Column("checks_left", Integer, nullable=False, server_default="0"),
+    # Raised by whatever makes a decision that is being computed out of date.
+    Column("epoch", Integer, nullable=False, server_default="0"),
+    Column("is_finishing", Boolean, nullable=False, server_default=false()),
+    Column("has_unrepaired_voids", Boolean, nullable=False, server_default=false()),
+    Column("repair", Json),
+    Column("stall", Text),
+    Column("paused_at", Double),
     Column("idempotency_key", Text),
     Column("request_hash", Text),
     Column("created_at", Double, nullable=False),
@@ -57,12 +70,33 @@ jobs = Table(
     sqlite_autoincrement=True,
 )
 
+# Content that is shown but not ranked, such as that of checks, has negative positions.
 items = Table(
     "items",
     metadata,
     job_id(),
     Column("position", Integer, primary_key=True),
     Column("public_id", Text, nullable=False),
+    Column("content", Json, nullable=False),
+    Column("withdrawn_at", Double),
+    partial_index("ix_items_withdrawn", "job_id", where="withdrawn_at IS NOT NULL"),
+)
+
+inputs = Table(
+    "inputs",
+    metadata,
+    job_id(),
+    Column("position", Integer, primary_key=True),
+    Column("public_id", Text, nullable=False),
+    Column("content", Json, nullable=False),
+)
+
+outputs = Table(
+    "outputs",
+    metadata,
+    job_id(),
+    Column("item", Integer, primary_key=True),
+    Column("input", Integer, primary_key=True),
     Column("content", Json, nullable=False),
 )
 
@@ -74,6 +108,7 @@ revisions = Table(
     Column("reason", Text, nullable=False),
     Column("plan", Json, nullable=False),
     Column("quote", Json, nullable=False),
+    Column("staffing", Json, nullable=False),
     Column("result", Json),
     Column("created_at", Double, nullable=False),
 )
@@ -95,11 +130,15 @@ rounds = Table(
     Column("number", Integer, primary_key=True),
     Column("revision", Integer, nullable=False),
     Column("status", Text, nullable=False),
-    Column("crowd", Text, nullable=False, server_default="people"),
+    Column("crowd", Text, nullable=False),
     Column("candidates", Integer, nullable=False),
     Column("first_task", BigInteger, nullable=False),
     Column("tasks", Integer, nullable=False),
+    Column("spares_left", Integer, nullable=False),
+    Column("quorum", Integer),
+    Column("deadline", Double),
     Column("answered", Integer),
+    Column("voided", Integer, nullable=False, server_default="0"),
     Column("decision", Json),
     Column("recall", Json),
     Column("opened_at", Double),
@@ -107,6 +146,7 @@ rounds = Table(
     Column("closed_by", Text),
     partial_index("ix_rounds_unfinished", "job_id", where="status <> 'closed'", unique=True),
     one_of("status", RoundStatus),
+    one_of("crowd", Crowd),
     CheckConstraint("(closed_at IS NULL) = (status IN ('opening', 'open'))", name="closed_at"),
 )
 

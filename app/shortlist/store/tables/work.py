@@ -6,6 +6,7 @@ a round on PostgreSQL. They are written only while their job is held, and purged
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     CheckConstraint,
     Column,
     Double,
@@ -15,29 +16,48 @@ from sqlalchemy import (
     SmallInteger,
     Table,
     Text,
+    UniqueConstraint,
+    false,
 )
 
 from shortlist.store.states import (
     AnswerStatus,
+    Crowd,
     LeaseEnd,
     Purpose,
+    Stage,
     TaskState,
 )
-from shortlist.store.tables.base import RowId, metadata, one_of, partial_index
+from shortlist.store.tables.base import Json, RowId, metadata, one_of, partial_index
 
 workers = Table(
     "workers",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("public_id", Text, nullable=False),
-    Column("job_id", ForeignKey("jobs.id"), nullable=False, index=True),
+    Column("job_id", ForeignKey("jobs.id"), nullable=False),
     Column("token_hash", Text, nullable=False, unique=True),
     Column("name", Text),
+    Column("participant", Text),
+    Column("session", Text),
+    Column("own_items", Json),
+    Column("crowd", Text, nullable=False, server_default=Crowd.PEOPLE),
+    Column("stage", Text, nullable=False),
     Column("joined_at", Double, nullable=False),
+    Column("consented_at", Double),
     Column("seen_at", Double, nullable=False),
-    Column("answered", Integer, nullable=False, server_default="0"),
+    Column("is_waiting", Boolean, nullable=False, server_default=false()),
+    Column("waited_seconds", Double, nullable=False, server_default="0"),
+    *(
+        Column(counter, Integer, nullable=False, server_default="0")
+        for counter in ("answered", "lefts", "rights", "checks_passed", "checks_failed")
+    ),
+    Column("practised", BigInteger, nullable=False, server_default="0"),
     Column("look_after", BigInteger, nullable=False, server_default="0"),
     Column("exhausted_round", Integer),
+    UniqueConstraint("job_id", "participant"),
+    one_of("crowd", Crowd),
+    one_of("stage", Stage),
 )
 
 tasks = Table(
@@ -57,6 +77,7 @@ tasks = Table(
     Column("available_at", Double, server_default="0"),
     Column("holder_id", Integer),
     Column("skips", SmallInteger, nullable=False, server_default="0"),
+    Column("spares", SmallInteger, nullable=False, server_default="0"),
     partial_index(
         "ix_tasks_open", "job_id", "round", "available_at", "number", where="state = 'open'"
     ),
@@ -73,6 +94,8 @@ leases = Table(
     Column("job_id", Integer, nullable=False),
     Column("task", BigInteger, nullable=False),
     Column("worker_id", Integer, nullable=False),
+    # A check, a practice task or a spare copy: others may hold the same task.
+    Column("shared", Boolean, nullable=False, server_default=false()),
     Column("leased_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
     Column("ended_at", Double),

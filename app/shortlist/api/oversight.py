@@ -1,0 +1,134 @@
+"""The requesters' routes for watching over workers and mending a job."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
+from shortlist.api.results import CsvResponse
+from shortlist.jobs import inviting, repair, roster, voiding
+from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
+from shortlist.schemas.base import Page
+from shortlist.schemas.jobs import Job
+from shortlist.schemas.oversight import (
+    AuditEntry,
+    Blocked,
+    EraseRequest,
+    Invitation,
+    Invitations,
+    InvitationsRequest,
+    Joins,
+    RepairOffer,
+    RepairRequest,
+    Voided,
+    WithdrawRequest,
+    Worker,
+    WorkerSelection,
+)
+
+router = APIRouter(prefix="/jobs/{job_id}", tags=["Oversight"])
+
+
+@router.get("/workers")
+def list_workers(
+    service: TheService,
+    requester: Requester,
+    job_id: Id,
+    limit: Limit = DEFAULT_PAGE_SIZE,
+    after: After = None,
+    conduct: Annotated[bool, Query(description="Reads every answer, so ask sparingly.")] = False,
+) -> Page[Worker]:
+    return roster.list_workers(service, requester, job_id, limit, after, conduct)
+
+
+@router.get("/joins")
+def list_joins(service: TheService, requester: Requester, job_id: Id) -> Joins:
+    """Joins by the minute, with bursts marked."""
+    return roster.list_joins(service, requester, job_id)
+
+
+@router.get("/payments.csv", response_class=CsvResponse)
+def export_payments(service: TheService, requester: Requester, job_id: Id) -> CsvResponse:
+    """The work of each person. The only export that names anyone."""
+    return CsvResponse(
+        roster.payments_csv(service, requester, job_id),
+        headers={"Content-Disposition": 'attachment; filename="payments.csv"'},
+    )
+
+
+@router.post("/invitations", status_code=201)
+def invite_workers(
+    service: TheService, requester: Requester, job_id: Id, body: InvitationsRequest
+) -> Invitations:
+    return inviting.invite(service, requester, job_id, body.invitees)
+
+
+@router.get("/invitations")
+def list_invitations(
+    service: TheService,
+    requester: Requester,
+    job_id: Id,
+    limit: Limit = DEFAULT_PAGE_SIZE,
+    after: After = None,
+) -> Page[Invitation]:
+    return inviting.list_invitations(service, requester, job_id, limit, after)
+
+
+@router.delete("/invitations/{join_code}", status_code=204)
+def revoke_invitation(service: TheService, requester: Requester, job_id: Id, join_code: Id) -> None:
+    inviting.revoke(service, requester, job_id, join_code)
+
+
+@router.post("/block")
+def block_workers(
+    service: TheService, requester: Requester, job_id: Id, body: WorkerSelection
+) -> Blocked:
+    """Give these workers no more tasks. Their answers still count."""
+    return voiding.block(service, requester, job_id, body)
+
+
+@router.post("/void")
+def void_workers(
+    service: TheService, requester: Requester, job_id: Id, body: WorkerSelection
+) -> Voided:
+    """Block these workers and stop counting their answers. This cannot be undone."""
+    return voiding.void(service, requester, job_id, body)
+
+
+@router.post("/erase", status_code=204)
+def erase_participant(
+    service: TheService, requester: Requester, job_id: Id, body: EraseRequest
+) -> None:
+    """Remove one person's identity and answers for good. Pay them first."""
+    voiding.erase(service, requester, job_id, body)
+
+
+@router.get("/repair")
+def get_repair_offer(service: TheService, requester: Requester, job_id: Id) -> RepairOffer:
+    return repair.offer(service, requester, job_id)
+
+
+@router.post("/repair")
+def order_repair(
+    service: TheService, requester: Requester, job_id: Id, body: RepairRequest | None = None
+) -> Job:
+    """Add a round that brings back the items whose elimination no longer stands."""
+    return repair.order(service, requester, job_id, body or RepairRequest())
+
+
+@router.post("/withdraw")
+def withdraw_item(
+    service: TheService, requester: Requester, job_id: Id, body: WithdrawRequest
+) -> Job:
+    return repair.withdraw_item(service, requester, job_id, body)
+
+
+@router.get("/audit")
+def list_audit(
+    service: TheService,
+    requester: Requester,
+    job_id: Id,
+    limit: Limit = DEFAULT_PAGE_SIZE,
+    after: After = None,
+) -> Page[AuditEntry]:
+    return roster.list_audit(service, requester, job_id, limit, after)

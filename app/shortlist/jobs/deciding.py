@@ -1,0 +1,98 @@
+"""What follows a round: the strategy's decision, and then the next round or the result.
+
+The work is done holding no lock, and stored by one guarded transition. So it takes effect exactly
+once however many processes try, and whichever of them dies on the way.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from shortlist.jobs import events, extension, opening, planning, timing
+from shortlist.jobs.history import load_history
+from shortlist.jobs.service import Service
+from shortlist.ranking import course
+from shortlist.ranking.engine import Step
+from shortlist.ranking.history import Batch, History
+from shortlist.ranking.result import Result
+from shortlist.ranking.settings import MAX_ROUNDS
+from shortlist.schemas.rules import WorkRules
+from shortlist.store import jobs, revisions, rounds
+from shortlist.store.database import lock_job
+from shortlist.store.jobs import JobRow
+from shortlist.store.revisions import RevisionRow
+from shortlist.store.rounds import RoundRow
+from shortlist.store.states import JobStatus, RoundStatus
+
+REHEARSAL_NOTE = "This was a rehearsal: a simulated crowd with invented tastes gave every answer."
+
+
+def decide(service: Service, job: JobRow, current: RoundRow) -> None:
+    history = load_history(service, job)
+    if history.rounds[-1].decision is not None:
+        return  # Another process got here first.
+    rules = WorkRules.model_validate(job.rules)
+    is_last = job.is_finishing or timing.is_over(rules, service.clock())
+    revision, step, history = _take_step(service, job, history, rules, is_last)
+    assert step.decision is not None
+    outcome = _outcome(job, history, step.following, current)
+    recall = course.recall(history)
+    found = {
+        "decision": step.decision.model_dump(mode="json"),
+        "recall": recall and recall.model_dump(),
+    }
+    with service.database.write() as connection:
+        lock_job(connection, job.id)
+        latest = jobs.get(connection, job.id)
+        if latest is None or latest.epoch != job.epoch:
+            return
+        if not rounds.move(connection, current, RoundStatus.CLOSED, **found):
+            return
+        if revision:
+            extension.adopt(service, connection, latest, revision, actor="automatic")
+        job = jobs.change(connection, job.id, repair=None)
+        if isinstance(outcome, opening.Drawn):
+            opening.begin(service, connection, job, outcome)
+        else:
+            _finish(service, connection, job, outcome)
+
+
+def _take_step(
+    service: Service, job: JobRow, history: History, rules: WorkRules, is_last: bool
+) -> tuple[RevisionRow | None, Step, History]:
+    """The step, under whatever change of plan is due, and the history with that plan."""
+    if is_last:
+        return None, course.finish(history), history
+    with service.database.read() as connection:
+        before = revisions.get(connection, job.id, job.revision)
+        run = list(rounds.of_job(connection, job.id))[: job.round]
+    if resized := timing.resize(history, run, rules, service.clock()):
+        history = replace(history, plan=resized)
+    step = course.step(history)
+    if not job.repair:
+        return resized and planning.revise(before, resized, "resized"), step, history
+    decided, later = course.with_decision(history, step.decision), history.plan.rounds[job.round :]
+    budget = job.repair["budget"] + sum(each.tasks for each in later)
+    plan = course.extend(decided, budget, min(len(later) + 1, MAX_ROUNDS), job.repair["items"])
+    history = replace(decided, plan=plan)
+    step = Step(step.decision, course.step(history).following)
+    return planning.revise(before, plan, "repaired"), step, history
+
+
+def _outcome(
+    job: JobRow, history: History, following: Batch | Result[int], current: RoundRow
+) -> opening.Drawn | dict[str, Any]:
+    if isinstance(following, Batch):
+        return opening.pack(history, following, current.task_numbers.stop, job.n_inputs)
+    if job.is_rehearsal:
+        following.notes.insert(0, REHEARSAL_NOTE)
+    return following.model_dump(mode="json")
+
+
+def _finish(service: Service, connection: Connection, job: JobRow, result: dict[str, Any]) -> None:
+    now = service.clock()
+    revisions.set_result(connection, job.id, job.revision, result)
+    job = jobs.change(connection, job.id, status=JobStatus.DONE, finished_at=now)
+    summary = {"revision": job.revision, "tasks": result["tasks"], "rounds": result["rounds"]}
+    events.emit(connection, job, "job.done", summary, now)

@@ -1,0 +1,76 @@
+"""How a worker arrives from a platform, and how they go back to it."""
+
+from typing import get_args
+from urllib.parse import quote
+
+from shortlist.errors import InvalidInputError
+from shortlist.jobs.identifiers import new_join_code
+from shortlist.schemas.rules import CrowdSettings, Exit, ExitName, Recruiting, WorkRules
+from shortlist.schemas.work import Farewell, JoinRequest
+from shortlist.store.states import Stage
+
+_PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc={code}"
+# A place there is a fixed reward for a bounded time, so work and waiting both need an end.
+_PROLIFIC_RULES = {"quota": 60, "max_wait_seconds": 120.0, "spares": 0.15, "lease_seconds": 120.0}
+
+# Blocked workers leave as if they had finished. Platforms allow no withholding of pay for
+# disagreeing with a check, and a cheat who is told would come back better prepared.
+_EXIT_OF: dict[str, ExitName] = {
+    Stage.WAITED: "waited",
+    Stage.NO_CONSENT: "no_consent",
+    Stage.FAILED_PRACTICE: "failed_practice",
+}
+
+
+def rules_of(request: CrowdSettings) -> WorkRules:
+    """The request's rules, with its preset's defaults and a code for every exit."""
+    rules = WorkRules(**{name: getattr(request, name) for name in WorkRules.model_fields})
+    if rules.recruiting is None:
+        return rules
+    preset = _PROLIFIC_RULES if rules.recruiting.preset else {}
+    unset = {name: value for name, value in preset.items() if name not in request.model_fields_set}
+    return rules.model_copy(update=unset | {"recruiting": _resolve(rules.recruiting)})
+
+
+def identify(rules: WorkRules, request: JoinRequest) -> tuple[str | None, str | None]:
+    """The participant and their session on the platform."""
+    recruiting = rules.recruiting
+    if recruiting is None:
+        return None, None
+    participant = request.participant or request.link.get(recruiting.participant_parameter or "")
+    # A platform's placeholder that was never filled in would make everybody one person.
+    if not participant or not participant.strip() or "%" in participant:
+        raise InvalidInputError(
+            f"This link has no participant id in `{recruiting.participant_parameter}`. "
+            "Open the study from the platform that sent you.",
+            field="participant",
+        )
+    return participant.strip(), request.link.get(recruiting.session_parameter or "")
+
+
+def farewell(rules: WorkRules, stage: str, participant: str | None) -> Farewell:
+    reason = _EXIT_OF.get(stage, "completed")
+    way_out = rules.recruiting.exits[reason] if rules.recruiting else Exit()
+    url = way_out.url
+    if url:
+        url = url.replace("{code}", way_out.code or "")
+        url = url.replace("{participant}", quote(participant or "", safe=""))
+    return Farewell(reason=reason, code=way_out.code, url=url)
+
+
+def _resolve(asked: Recruiting) -> Recruiting:
+    exits: dict[ExitName, Exit] = {}
+    for name in get_args(ExitName):
+        given = asked.exits.get(name, Exit())
+        if name == "waited" and name not in asked.exits:
+            exits[name] = exits["completed"]
+        else:
+            url = given.url or (_PROLIFIC_RETURN if asked.preset else None)
+            exits[name] = Exit(code=given.code or new_join_code()[:8], url=url)
+    participant, session = ("PROLIFIC_PID", "SESSION_ID") if asked.preset else ("participant", None)
+    return Recruiting(
+        preset=asked.preset,
+        participant_parameter=asked.participant_parameter or participant,
+        session_parameter=asked.session_parameter or session,
+        exits=exits,
+    )

@@ -1,0 +1,103 @@
+"""What a plan costs once real people do it: checks, spares, reading, practice and waiting."""
+
+import math
+from bisect import bisect_right
+
+from pydantic import BaseModel
+
+from shortlist.ranking.pricing import Pricing
+from shortlist.schemas.jobs import Overhead, Places
+from shortlist.schemas.rules import CrowdSettings, WorkRules
+
+WORDS_PER_SECOND = 200 / 60
+TRIES_PER_PRACTICE_TASK = 1.5
+"""Allows for reading the feedback, and for the odd second try."""
+PROLIFIC_LEAST_HOURLY_PAY = {"£": 6, "$": 8}
+FEWEST_CHECKS = 5
+
+
+class Staffing(BaseModel):
+    """The part of a job's rules that has a price. Kept with each revision of its plan."""
+
+    check_share: float
+    spares: float
+    quota: int | None
+    reading_seconds: float
+    practice_tasks: int
+    waiting_seconds: float
+
+    @classmethod
+    def of(cls, request: CrowdSettings, rules: WorkRules) -> "Staffing":
+        words = len(request.instructions.split()) + len((request.consent or "").split())
+        return cls(
+            check_share=rules.check_share if request.checks else 0,
+            spares=rules.spares,
+            quota=rules.quota,
+            reading_seconds=words / WORDS_PER_SECOND,
+            practice_tasks=len(request.practice),
+            waiting_seconds=rules.max_wait_seconds or 0,
+        )
+
+    def overhead(self, tasks: int, rounds: int) -> Overhead:
+        return Overhead(
+            checks=math.ceil(self.check_share * tasks),
+            # Each round rounds its own share up.
+            spares=math.floor(self.spares * tasks) + rounds if self.spares else 0,
+            practice_per_worker=self.practice_tasks,
+        )
+
+    def places(self, tasks: int, rounds: int, pricing: Pricing) -> Places | None:
+        """Without a quota, nobody can say how many people it takes."""
+        if self.quota is None:
+            return None
+        seconds = self._arrival_seconds(pricing) + self.quota * pricing.seconds_per_task
+        minutes = math.ceil(seconds / 60)
+        count = math.ceil(self._asked(tasks, rounds) / self.quota)
+        reward = math.ceil(round(minutes * pricing.hourly_pay / 60 * 100, 6)) / 100
+        return Places(count=count, minutes=minutes, reward=reward)
+
+    def hours_and_cost(self, tasks: int, rounds: int, pricing: Pricing) -> tuple[float, float]:
+        if places := self.places(tasks, rounds, pricing):
+            hours, pay = places.count * places.minutes / 60, places.count * places.reward
+        else:
+            arrivals = (pricing.people or 0) * self._arrival_seconds(pricing)
+            hours = pricing.hours(self._asked(tasks, rounds)) + arrivals / 3600
+            pay = hours * pricing.hourly_pay
+        return hours, round(pay * (1 + pricing.platform_fee), 2)
+
+    def affordable(self, ceiling: int, rounds: int, pricing: Pricing) -> int:
+        """The most tasks, up to `ceiling`, that fit the money or the people's minutes."""
+
+        def spent(tasks: int) -> float:
+            if pricing.money:
+                return self.hours_and_cost(tasks, rounds, pricing)[1] / pricing.money
+            assert pricing.people
+            arrivals = pricing.people * self._arrival_seconds(pricing) / pricing.seconds_per_task
+            return (self._asked(tasks, rounds) + arrivals) / ceiling
+
+        return bisect_right(range(1, ceiling + 1), 1, key=spent)
+
+    def _asked(self, tasks: int, rounds: int) -> int:
+        overhead = self.overhead(tasks, rounds)
+        return tasks + overhead.checks + overhead.spares
+
+    def _arrival_seconds(self, pricing: Pricing) -> float:
+        """What each person is paid for besides tasks, with waiting at its limit."""
+        practice = self.practice_tasks * TRIES_PER_PRACTICE_TASK * pricing.seconds_per_task
+        return self.reading_seconds + practice + self.waiting_seconds
+
+
+def warnings(request: CrowdSettings, rules: WorkRules, pricing: Pricing) -> list[str]:
+    found = []
+    is_prolific = rules.recruiting is not None and rules.recruiting.preset == "prolific"
+    if is_prolific and pricing.hourly_pay < max(PROLIFIC_LEAST_HOURLY_PAY.values()):
+        least = " or ".join(f"{sign}{pay}" for sign, pay in PROLIFIC_LEAST_HOURLY_PAY.items())
+        found.append(f"Prolific requires at least {least} an hour.")
+    if is_prolific and not pricing.platform_fee:
+        found.append("The cost leaves out Prolific's fee: usually 0.333 for academics, else 0.428.")
+    if rules.auto_block and len(request.checks) < FEWEST_CHECKS:
+        found.append(
+            f"With fewer than {FEWEST_CHECKS} checks, automatic blocking catches workers who keep "
+            "to one side, but few who answer at random."
+        )
+    return found

@@ -1,0 +1,124 @@
+"""How a job treats its workers. Every guard is off unless the job asks for it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AwareDatetime,
+    Field,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+    model_validator,
+)
+
+from shortlist.schemas.base import Name, NotBlank, Prose, Request
+from shortlist.schemas.items import Content
+
+WEEK = 7 * 24 * 3600
+
+Count = Annotated[StrictInt, Field(ge=1, le=10**9)]
+Seconds = Annotated[float, Field(ge=1, le=52 * WEEK, strict=True)]
+Share = Annotated[float, Field(gt=0, le=1, strict=True)]
+Parameter = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]{1,50}$")]
+CompletionCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Redirect = Annotated[str, StringConstraints(pattern=r"^https?://[!-~]+$", max_length=2000)]
+
+ExitName = Literal["completed", "waited", "no_consent", "failed_practice"]
+
+
+class Exit(Request):
+    """How a worker goes back to the platform that sent them."""
+
+    code: CompletionCode | None = None
+    url: Redirect | None = Field(
+        default=None, description="`{code}` and `{participant}` in it are filled in."
+    )
+
+
+class Recruiting(Request):
+    """Workers arrive from a platform with an id in their link, and leave with a code."""
+
+    preset: Literal["prolific"] | None = None
+    participant_parameter: Parameter | None = Field(
+        default=None, description="The link's parameter that names the person: `participant`."
+    )
+    session_parameter: Parameter | None = None
+    exits: dict[ExitName, Exit] = Field(default={}, description="Missing codes are made for you.")
+
+
+class WorkRules(Request):
+    lease_seconds: float = Field(
+        default=300,
+        ge=1,
+        le=WEEK,
+        strict=True,
+        description="Too short and slow work is done twice; too long and dropouts hold up a round.",
+    )
+    repeats: StrictBool = Field(
+        default=True, description="Whether a worker may judge a pair again when nothing is new."
+    )
+    ties: StrictBool = True
+    skips: StrictBool = True
+    quota: Count | None = Field(default=None, description="The most answers from one worker.")
+    max_workers: Count | None = Field(
+        default=None, description="The most who may join with the job's code."
+    )
+    invited_only: StrictBool = False
+    auto_block: StrictBool = Field(
+        default=False, description="Block and void workers who fail checks or keep to one side."
+    )
+    check_share: Share = Field(
+        default=0.2, description="The most checks to ask, as a share of the plan's tasks."
+    )
+    spares: float = Field(
+        default=0,
+        ge=0,
+        le=1,
+        strict=True,
+        description="The most spare copies of a round's last tasks, as a share of the round.",
+    )
+    quorum: Share | None = Field(
+        default=None, description="Close a round once this share of it is answered."
+    )
+    round_seconds: Seconds | None = Field(
+        default=None, description="Close a round after this long, however far it has got."
+    )
+    max_wait_seconds: Seconds | None = Field(
+        default=None, description="A worker who has waited this long in all gets a paid exit."
+    )
+    closes_at: AwareDatetime | None = Field(
+        default=None, description="Size the rounds to end by then, with `budget` as a cap."
+    )
+    recruiting: Recruiting | None = None
+
+
+class KnownTask(Request):
+    """A task whose answer is known. A string names one of the job's items by its id."""
+
+    better: Name | Content | None = None
+    worse: Name | Content | None = None
+    item: Name | Content | None = Field(default=None, description="In a rate job.")
+    ratings: tuple[float, float] | None = Field(
+        default=None, description="With `item`: the lowest and highest rating that pass."
+    )
+    explanation: Prose = Field(default="", description="Shown after a try at a practice task.")
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        given = {name for name in ("better", "worse", "item", "ratings") if getattr(self, name)}
+        if given not in ({"better", "worse"}, {"item", "ratings"}):
+            raise ValueError("needs `better` and `worse`, or in a rate job `item` and `ratings`")
+        if self.better and self.better == self.worse:
+            raise ValueError("has the same thing as `better` and `worse`")
+        return self
+
+
+class CrowdSettings(WorkRules):
+    """The rules, and what a worker meets before and between the tasks that count."""
+
+    instructions: Prose = ""
+    consent: Annotated[Prose, NotBlank] | None = Field(
+        default=None, description="What a worker must agree to before any task."
+    )
+    practice: list[KnownTask] = Field(default=[], max_length=20)
+    checks: list[KnownTask] = Field(default=[], max_length=1000)

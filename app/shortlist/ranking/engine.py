@@ -2,25 +2,32 @@
 
 import math
 from dataclasses import dataclass, replace
-from importlib import import_module
-from typing import cast
 
 import numpy as np
 
 from shortlist.errors import InvalidInputError
-from shortlist.ranking import limits
+from shortlist.ranking import aggressive, contenders, limits, uniform
 from shortlist.ranking.history import Batch, ClosedRound, Decision, History
+from shortlist.ranking.outlook import with_outlook
 from shortlist.ranking.plan import Plan
+from shortlist.ranking.quote import recommend
 from shortlist.ranking.result import Result, Standing
 from shortlist.ranking.settings import (
     DEFAULT_ROUNDS,
     Settings,
+    StrategyName,
     check_settings,
     parse_settings,
     resolve_settings,
 )
 from shortlist.ranking.strategy import Strategy
 from shortlist.ranking.turnout import with_turnout
+
+_STRATEGIES: dict[StrategyName, Strategy] = {
+    "aggressive": aggressive,
+    "contenders": contenders,
+    "uniform": uniform,
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,9 @@ class Step:
 
 def make_plan(n_items: int, settings: Settings) -> Plan:
     check_settings(n_items, settings)
-    return _strategy(settings.strategy).plan(n_items, resolve_settings(n_items, settings))
+    name = recommend(n_items, settings) if settings.strategy == "auto" else settings.strategy
+    named = settings.model_copy(update={"strategy": name})
+    return _STRATEGIES[name].plan(n_items, resolve_settings(n_items, named))
 
 
 def check_task_limit(plan: Plan, limit: int) -> None:
@@ -46,12 +55,12 @@ def step(history: History) -> Step:
     history, decision = _decided(history)
     if _finished(history):
         return Step(decision, _conclude(history))
-    return Step(decision, _strategy(history.plan.strategy).draw(history, _rng(history, "draw")))
+    return Step(decision, _STRATEGIES[history.plan.strategy].draw(history, _rng(history, "draw")))
 
 
 def decide(history: History) -> Decision:
     """The first half of a step alone."""
-    return _strategy(history.plan.strategy).decide(history, _rng(history, "decide"))
+    return _STRATEGIES[history.plan.strategy].decide(history, _rng(history, "decide"))
 
 
 def extend_plan(history: History, budget: int, rounds: int | None = None) -> Plan:
@@ -64,7 +73,7 @@ def extend_plan(history: History, budget: int, rounds: int | None = None) -> Pla
         raise InvalidInputError("Give the number of tasks to add.", field="budget")
     if not history.rounds:
         raise InvalidInputError("A job with no closed round cannot be extended: start a new one.")
-    strategy = _strategy(history.plan.strategy)
+    strategy = _STRATEGIES[history.plan.strategy]
     plan = strategy.extend(history, asked.budget, asked.rounds or DEFAULT_ROUNDS)
     return plan.model_copy(update={"revised_after": len(history.rounds)})
 
@@ -81,10 +90,6 @@ def standings(history: History) -> Result[int]:
     if not history.rounds and history.earlier is None:
         return _before_any_vote(history)
     return _conclude(_decided(history)[0], provisional=True)
-
-
-def _strategy(name: str) -> Strategy:
-    return cast(Strategy, import_module(f"shortlist.ranking.{name}"))
 
 
 def _rng(history: History, purpose: str) -> np.random.Generator:
@@ -110,11 +115,11 @@ def _finished(history: History) -> bool:
 
 def _conclude(history: History, *, provisional: bool = False) -> Result[int]:
     rng = _rng(history, "conclude")
-    result = _strategy(history.plan.strategy).conclude(history, rng)
+    result = _STRATEGIES[history.plan.strategy].conclude(history, rng)
     if provisional:
         notes = ["No guarantee: the job has not run all of its rounds."]
         result = result.model_copy(update={"guarantee": None, "gap_check": None, "notes": notes})
-    return with_turnout(history, result)
+    return with_turnout(history, with_outlook(history, result, rng))
 
 
 def _before_any_vote(history: History) -> Result[int]:

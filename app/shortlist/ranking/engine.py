@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shortlist.errors import InvalidInputError
-from shortlist.ranking import aggressive, contenders, limits, uniform
+from shortlist.ranking import aggressive, contenders, limits, racing, uniform
 from shortlist.ranking.history import Batch, ClosedRound, Decision, History
 from shortlist.ranking.outlook import with_outlook
 from shortlist.ranking.plan import Plan
@@ -26,6 +26,7 @@ from shortlist.ranking.turnout import with_turnout
 _STRATEGIES: dict[StrategyName, Strategy] = {
     "aggressive": aggressive,
     "contenders": contenders,
+    "racing": racing,
     "uniform": uniform,
 }
 

@@ -17,7 +17,7 @@ from shortlist.ranking.history import Floats, Ints
 from shortlist.ranking.tallies import Tally
 
 _BISECTIONS = 7
-_BOLDEST_BET = 5.0
+BOLDEST_BET = 5.0
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,13 @@ class Stake:
     amounts: Floats
     bets: Sequence[float]
     tally: Tally
+    boldness: Floats | None = None
+    """What to multiply `bets` by, for each item."""
 
 
 def best_bet(amount: float, tosses: float) -> float:
     """The bet that gives the narrowest bound after so many tosses."""
-    return min(_BOLDEST_BET, math.sqrt(8 * math.log(1 / amount) / tosses))
+    return min(BOLDEST_BET, math.sqrt(8 * math.log(1 / amount) / tosses))
 
 
 def spread_bets(amount: float, fewest: float, most: float) -> list[float]:
@@ -54,6 +56,9 @@ def score_bounds(
         return np.repeat(np.array([c[items] for c in columns], dtype=float), widths, axis=0)
 
     bets = np.concatenate([stake.bets for stake in stakes])[:, None]
+    if any(stake.boldness is not None for stake in stakes):
+        plain = np.ones(len(stakes[0].amounts))
+        bets = bets * per_bet([plain if s.boldness is None else s.boldness for s in stakes])
     with np.errstate(divide="ignore"):
         log_amounts = np.log(per_bet([stake.amounts / len(stake.bets) for stake in stakes]))
     sums = per_bet([stake.tally.sums for stake in stakes])

@@ -63,13 +63,19 @@ def rank_items(
     top: Ints,
     bounds: tuple[Floats, Floats],
     rng: np.random.Generator,
+    in_play_until: Ints | None = None,
 ) -> list[Standing[int]]:
-    """`top` first, and then the others by the last round that they reached and by score."""
+    """`top` first, and then the others by the last round that they reached and by score.
+
+    An item reaches a round by being asked about in it, or by `in_play_until`.
+    """
     total = pool(tallies)
     scores = total.scores()
     reached = np.ones(len(scores), dtype=np.int64)
     for number, tally in enumerate(tallies, start=1):
         reached[tally.asked > 0] = number
+    if in_play_until is not None:
+        reached = np.maximum(reached, in_play_until)
     reached[top] = len(tallies) + 1
     order = best_first(np.arange(len(scores)), scores, rng)
     order = order[np.argsort(-reached[order], kind="stable")]

@@ -1,0 +1,326 @@
+"""Racing: toss the items whose place is in doubt, until the top k is sure to within a tolerance.
+
+The bounds are those of `intervals`, so tosses and stakes may follow the answers so far. Fix a
+true top k. A wrong result needs one of them to be above its upper bound, or another item to be
+below its lower bound. That is one side of each item, so the stakes may total all of delta.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from pydantic import BaseModel
+
+from shortlist.ranking import batches
+from shortlist.ranking.guarantees import achieved_guarantee, tolerance_guarantee
+from shortlist.ranking.history import Batch, Decision, Floats, History, Ints
+from shortlist.ranking.intervals import BOLDEST_BET, Stake, score_bounds, shortfall, spread_bets
+from shortlist.ranking.plan import Guarantee, Plan, PlannedRound
+from shortlist.ranking.race import Race
+from shortlist.ranking.result import Result
+from shortlist.ranking.settings import Settings, resolve_settings
+from shortlist.ranking.tallies import Tally, best_first, count_votes, pool, rank_items, tally_rounds
+
+VERSION = 1
+
+_FIRST_TOSSES = 30
+_CLOSING_SHARE = 0.05
+_OPENING_SHARE = 0.25
+_LATER_SHARES = (1.0, 1.0, 1.0)
+"""How the rest of delta is split between rounds 2, 3 and so on."""
+_LATER_BETS = (0.6, 1.2)
+"""Multiples of the bet that suits an item's estimated distance from the line."""
+_OPTIMISM = (1.5, -1.0)
+"""In round 2, when a shortage is easily made up, and in the last but one, when it is dear."""
+_THRIFTY_OPTIMISM = 1.5
+"""Where the budget is short. It keeps a chance near-tie from taking a whole round."""
+
+
+class _Tuning(BaseModel):
+    aim: float
+    """The tolerance at which to stop, as a share of the scale."""
+    levels: list[int]
+    """The most tosses that an item has had by the end of each round. An extension has none."""
+    optimism: list[float]
+    opening: list[tuple[float, list[float]]]
+    """Shares of delta that are staked evenly before round 1, each with its bets."""
+    later_shares: list[float]
+    later_bets: list[float]
+
+
+class _Placed(BaseModel):
+    """The stakes that a decision puts on the tosses that follow it."""
+
+    items: list[int] = []
+    amounts: list[float] = []
+    boldness: list[float] = []
+
+
+def plan(n_items: int, settings: Settings) -> Plan:
+    settings = resolve_settings(n_items, settings)
+    assert settings.tolerance
+    tuning = _tune(n_items, settings)
+    one_pass = _one_pass(n_items, settings)
+    ceilings = [
+        min(n_items * level, one_pass * passes)
+        for level, passes in zip(tuning.levels, accumulate(tuning.levels), strict=True)
+    ]
+    guarantee, warnings = tolerance_guarantee(settings, settings.tolerance), []
+    capped = settings.budget is not None and settings.budget < ceilings[-1]
+    if settings.budget and capped:
+        warnings.append(
+            "The budget may run out before the top is sure to within the tolerance. "
+            "The result then says which items are settled, and what tolerance was reached."
+        )
+        ceilings = _within(ceilings, settings.budget, one_pass)
+    return Plan(
+        n_items=n_items,
+        settings=settings,
+        strategy="racing",
+        version=VERSION,
+        tasks=ceilings[-1],
+        rounds=_rounds(n_items, ceilings),
+        guarantee=None if capped else guarantee,
+        warnings=warnings,
+        tuning=tuning.model_dump(mode="json"),
+    )
+
+
+def draw(history: History, rng: np.random.Generator) -> Batch:
+    plan, number = history.plan, len(history.rounds)
+    # What earlier rounds left unspent carries over.
+    allowance = sum(each.tasks for each in plan.rounds[: number + 1])
+    allowance -= sum(len(closed.answers.batch) for closed in history.rounds)
+    if history.rounds:
+        counts = _next_tosses(history, allowance, rng)
+    else:
+        counts = np.full(plan.n_items, allowance // _one_pass(plan.n_items, plan.settings))
+    if plan.settings.kind == "rate":
+        return batches.ratings(batches.interleave_counts(counts, rng))
+    return batches.shared_tosses(counts, rng)
+
+
+def decide(history: History, rng: np.random.Generator) -> Decision:
+    plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
+    race, number = _race(history, tuning.aim, assume_worst=False), len(history.rounds)
+    final = number >= len(plan.rounds) or race.finish_line() is not None
+    order = best_first(np.arange(plan.n_items), race.merit(), rng)
+    staying = np.arange(plan.n_items) < plan.settings.k
+    if not final:
+        staying |= ~race.dropped()[order]
+    share = tuning.later_shares[number - 1] if number <= len(tuning.later_shares) else 0
+    return Decision(
+        candidates=order[staying].tolist(),
+        final=final,
+        tallies=_place_stakes(race, share * plan.settings.delta).model_dump(),
+    )
+
+
+def conclude(history: History, rng: np.random.Generator) -> Result[int]:
+    settings = history.plan.settings
+    assert settings.tolerance
+    tallies = tally_rounds(history)
+    race = _race(history, settings.tolerance / settings.width, assume_worst=True)
+    reached = np.ones(history.plan.n_items, dtype=np.int64)
+    for number, closed in enumerate(history.rounds, start=1):
+        assert closed.decision is not None
+        reached[closed.decision.candidates] = min(number + 1, len(tallies))
+        top = np.array(closed.decision.candidates[: settings.k])
+    settled = race.dropped()
+    settled[top] = race.accepted()[top]
+    if not race.bounded and race.tally.missing.any():
+        settled[:] = False
+    guarantee, notes = _verdict(settings, race, top, int(np.count_nonzero(~settled)))
+    ranking = rank_items(settings, tallies, top, (race.low, race.high), rng, reached)
+    for standing in ranking:
+        standing.settled = bool(settled[standing.id])
+    return Result[int](
+        top=[standing.id for standing in ranking[: settings.k]],
+        ranking=ranking,
+        guarantee=guarantee,
+        notes=notes,
+        difficulty=race.difficulty() if race.tally.votes.any() else None,
+        tasks=count_votes(history),
+        rounds=len(history.rounds),
+    )
+
+
+def extend(history: History, budget: int, rounds: int) -> Plan:
+    """Race on. A job that has met its tolerance now aims for the exact top k."""
+    old, closed = history.plan, history.rounds_as_run()
+    tuning = _Tuning.model_validate(old.tuning | {"levels": [], "optimism": []})
+    if _race(history, tuning.aim, assume_worst=False).finish_line() is not None:
+        tuning.aim = 0
+    rounds = min(rounds, budget)
+    ceilings = [budget * number // rounds for number in range(1, rounds + 1)]
+    return old.model_copy(
+        update={
+            "tasks": budget + sum(each.tasks for each in closed),
+            "rounds": closed + _rounds(old.n_items, ceilings),
+            "guarantee": None,
+            "warnings": ["After an extension, the guarantee is worked out from the answers."],
+            "tuning": tuning.model_dump(mode="json"),
+        }
+    )
+
+
+def _tune(n_items: int, settings: Settings) -> _Tuning:
+    assert settings.tolerance
+    assert settings.rounds
+    aim, rounds = settings.tolerance / settings.width, settings.rounds
+    # The closing stake alone narrows any item's bounds to the tolerance, by Hoeffding's lemma.
+    closing = max(_CLOSING_SHARE, 2.0 ** (1 - rounds))
+    bet = min(2 * aim, BOLDEST_BET)
+    doubt = math.log(n_items / (closing * settings.delta))
+    most = 1 + math.ceil(doubt / (bet * (aim / 2 - bet / 8)))
+    first = min(most, max(_FIRST_TOSSES, most / 5 ** (rounds - 1)))
+    # The last round is a dear way to make sure, so given enough rounds, others may go as far.
+    climb = rounds - (rounds > 4)
+    levels = [min(most, math.ceil(level)) for level in np.geomspace(first, most, climb)[:-1]]
+    levels += [most - 1] * (rounds > 4) + [most]
+    levels = sorted(set(levels))
+    later = np.array(_LATER_SHARES[: max(0, len(levels) - 2)])
+    spread = (1 - closing) * (_OPENING_SHARE if len(later) else 1)
+    opening = [(closing, [bet])]
+    if spread:
+        opening.append((spread, spread_bets(spread * settings.delta / n_items, first, most)))
+    return _Tuning(
+        aim=aim,
+        levels=levels,
+        optimism=np.linspace(*_OPTIMISM, max(0, len(levels) - 2)).tolist(),
+        opening=opening,
+        later_shares=((1 - closing - spread) * later / later.sum()).tolist(),
+        later_bets=list(_LATER_BETS),
+    )
+
+
+def _one_pass(n_items: int, settings: Settings) -> int:
+    return (n_items + 1) // 2 if settings.kind == "compare" else n_items
+
+
+def _within(ceilings: Sequence[int], budget: int, one_pass: int) -> list[int]:
+    """Running totals that spread `budget` over the rounds, with a pass over the items in each."""
+    count = min(len(ceilings), budget // one_pass)
+    early = [min(ceilings[index], budget * (index + 1) // count) for index in range(count - 1)]
+    return [*early, budget]
+
+
+def _rounds(n_items: int, ceilings: Sequence[int]) -> list[PlannedRound]:
+    return [PlannedRound(candidates=n_items, tasks=b - a) for a, b in pairwise([0, *ceilings])]
+
+
+def _race(history: History, tolerance: float, *, assume_worst: bool) -> Race:
+    """The bounds are worked out from the answers each time, since a void may take some back."""
+    plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
+    tallies, bounded = tally_rounds(history), plan.settings.sigma is None
+    even = np.full(plan.n_items, plan.settings.delta / plan.n_items)
+    placed = [_placed(closed.decision, plan.n_items) for closed in history.rounds[:-1]]
+    low = np.full(plan.n_items, 0.0 if bounded else -np.inf)
+    high = np.full(plan.n_items, 1.0 if bounded else np.inf)
+    for number, tally in enumerate(tallies, start=1):
+        total = pool(tallies[:number])
+        stakes = [Stake(share * even, bets, total) for share, bets in tuning.opening]
+        stakes += [
+            Stake(amounts, tuning.later_bets, pool(tallies[since:number]), boldness)
+            for since, (amounts, boldness) in enumerate(placed[: number - 1], start=1)
+            if amounts.any()
+        ]
+        items = np.flatnonzero(tally.votes)
+        lower, upper = score_bounds(stakes, items, bounded=bounded, assume_worst=assume_worst)
+        # Bounds hold at all times at once, so the tightest so far do.
+        low[items], high[items] = np.maximum(low[items], lower), np.minimum(high[items], upper)
+    return Race(plan.settings.k, tolerance, pool(tallies), low, high, bounded)
+
+
+def _placed(decision: Decision | None, n_items: int) -> tuple[Floats, Floats]:
+    assert decision is not None
+    placed = _Placed.model_validate(decision.tallies)
+    amounts, boldness = np.zeros(n_items), np.ones(n_items)
+    amounts[placed.items], boldness[placed.items] = placed.amounts, placed.boldness
+    return amounts, boldness
+
+
+def _place_stakes(race: Race, amount: float) -> _Placed:
+    """Share `amount` by hardness, 1 / gap^2, as Chen and Li (2016) share delta between rounds."""
+    items = np.flatnonzero(~(race.accepted() | race.dropped()))
+    if not amount or not len(items):
+        return _Placed()
+    distances = np.hypot(race.distances(), race.error)[items]
+    hardness = distances**-2
+    return _Placed(
+        items=items.tolist(),
+        amounts=(amount * hardness / hardness.sum()).tolist(),
+        boldness=np.minimum(distances / race.variance[items], BOLDEST_BET).tolist(),
+    )
+
+
+def _next_tosses(history: History, allowance: int, rng: np.random.Generator) -> Ints:
+    plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
+    race, number = _race(history, tuning.aim, assume_worst=False), len(history.rounds)
+    asked, one_pass = race.tally.asked, _one_pass(plan.n_items, plan.settings)
+    if number < len(tuning.levels) - 1:
+        wanted = race.tosses_wanted(tuning.optimism[number - 1])
+        wanted = np.minimum(wanted, float(tuning.levels[number]))
+    elif tuning.levels:
+        wanted = race.in_the_way() * float(tuning.levels[-1])
+    else:
+        wanted = race.tosses_wanted(0)
+    counts = np.maximum(np.ceil(wanted) - asked, 0)
+    if _most_tasks(counts, one_pass) > allowance:
+        counts = _scaled_down(
+            race.tosses_wanted(_THRIFTY_OPTIMISM), race.tally, allowance, one_pass
+        )
+    if not counts.any():
+        # A round is never empty: the items on either side of the line are the least sure.
+        closest = best_first(np.arange(plan.n_items), -race.distances(), rng)[: min(2, allowance)]
+        counts[closest] = np.clip(asked[closest] // 10, 1, allowance // len(closest))
+    if plan.returning and number == plan.revised_after:
+        counts = _hearing(plan.returning, counts, allowance)
+    return counts.astype(np.int64)
+
+
+def _most_tasks(counts: Floats, one_pass: int) -> float:
+    """However many candidates share a pass, it takes no more tasks than a pass over all items."""
+    return float(np.sort(counts)[-one_pass:].sum())
+
+
+def _scaled_down(wanted: Floats, tally: Tally, allowance: int, one_pass: int) -> Floats:
+    """As much of `wanted` as fits, which is to race at a lower confidence."""
+
+    def counts(scale: float) -> Floats:
+        return np.maximum(np.floor(scale * wanted) - tally.asked, 0) * (wanted > tally.asked)
+
+    low, high = 0.0, 2.0
+    for _ in range(30):
+        middle = (low + high) / 2
+        fits = _most_tasks(counts(middle), one_pass) <= allowance
+        low, high = (middle, high) if fits else (low, middle)
+    return counts(low)
+
+
+def _hearing(returning: list[int], counts: Floats, allowance: int) -> Floats:
+    """Give returning items at least half of the round, and the others what is left."""
+    own = np.zeros(len(counts))
+    own[returning[:allowance]] = max(1, allowance // (2 * len(returning)))
+    return own + np.floor(counts * min(1, (allowance - own.sum()) / counts.sum()))
+
+
+def _verdict(
+    settings: Settings, race: Race, top: Ints, unsettled: int
+) -> tuple[Guarantee | None, list[str]]:
+    assert settings.tolerance
+    missing = race.tally.missing.any()
+    if missing and not race.bounded:
+        return None, ["No guarantee: a missing rating could have been of any size."]
+    notes = ["Some votes are missing. The intervals assume the worst of each."] if missing else []
+    reached = shortfall(top, race.low, race.high)
+    if reached <= race.tolerance * (1 + 1e-9):
+        return tolerance_guarantee(settings, settings.tolerance), notes
+    guarantee = achieved_guarantee(settings, reached)
+    outcome = "The guarantee is for a wider one" if guarantee else "There is no guarantee"
+    notes.append(
+        f"The race ended short of its tolerance of {settings.tolerance:g}. {outcome}, and "
+        f"{unsettled:,} of the {len(race.low):,} items are not settled."
+    )
+    return guarantee, notes

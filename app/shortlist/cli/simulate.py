@@ -122,8 +122,20 @@ def simulate(
     show_trial(trial, as_json)
 
 
-def demo(seed: Seed = 1, as_json: AsJson = False) -> None:
+def demo(
+    in_browser: Annotated[
+        bool, Option("--open", help="Stay up, with jobs to see and judge in the browser.")
+    ] = False,
+    seed: Seed = 1,
+    as_json: AsJson = False,
+) -> None:
     """Run a whole job on a temporary server, with a simulated crowd."""
+    if in_browser:
+        with busy("Starting"):
+            from shortlist.cli.showroom import open_demo
+
+        open_demo(seed or 0, as_json)
+        return
     with busy("Starting"):
         import numpy as np
 

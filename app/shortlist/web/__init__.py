@@ -3,13 +3,15 @@
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from shortlist.web import account, error_pages, home, results, sign_in, worker
+from shortlist.web import account, create, error_pages, home, live, results, sign_in, worker
 from shortlist.web.headers import SecurityHeaders
 
 _PAGES = [
     home.router,
     sign_in.router,
     account.router,
+    create.router,  # Before `live`, which would take "new" for a job's id.
+    live.router,
     results.router,
     worker.router,
 ]

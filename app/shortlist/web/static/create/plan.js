@@ -1,0 +1,99 @@
+// The plan beside the form, asked of the API again whenever what shapes it changes.
+
+import { api } from "../api.js";
+import { counted, number, workTime } from "../wording.js";
+import { setText } from "../worker/dom.js";
+import { drawChart } from "./chart.js";
+import { faultsOf, invalidFields, showErrors } from "./errors.js";
+import { form, readFields, setField } from "./fields.js";
+import { chosenSource } from "./items.js";
+import { showMessages } from "./messages.js";
+
+const TYPING_MILLISECONDS = 250;
+const CURVE_POINTS = 12;
+const CURVE_TASKS_PER_ITEM = 160;
+const EXACT_STRATEGIES = ["aggressive", "uniform"];
+
+const part = (name) => document.getElementById(`plan-${name}`);
+const noItemsYet = part("waiting").textContent;
+// Rounded down, so that a forecast never reads as certain before it is.
+const percent = (share) => Math.floor(100 * share + 1e-9);
+let asked = null;
+let asking = null;
+
+export function refreshPlan() {
+  const request = { ...readFields({ planOnly: true }), n_items: chosenSource().count };
+  const faults = invalidFields({ planOnly: true });
+  const question = JSON.stringify([request, faults]);
+  if (question === asked) return;
+  asked = question;
+  asking?.abort();
+  const { signal } = (asking = new AbortController());
+  part("body").setAttribute("aria-busy", "true");
+  setTimeout(() => signal.aborted || ask(request, faults, signal), TYPING_MILLISECONDS);
+}
+
+async function ask(request, faults, signal) {
+  if (faults.length || request.n_items < 2) return showNoPlan(faults);
+  try {
+    const plan = await api("POST", "/v1/plans", request, { signal });
+    showErrors("plan", []);
+    showPlan(plan, request);
+    const budgets = budgetsAround(plan.tasks, request.n_items);
+    const { points } = await api("POST", "/v1/plans/curve", { ...request, budgets }, { signal });
+    showChart(points, plan);
+    part("body").removeAttribute("aria-busy");
+  } catch (error) {
+    if (signal.aborted) return;
+    asked = null;
+    showNoPlan(faultsOf(error));
+  }
+}
+
+function budgetsAround(tasks, itemCount) {
+  const low = Math.min(itemCount, tasks);
+  const ratio = Math.max(CURVE_TASKS_PER_ITEM * itemCount, tasks) / low;
+  const along = (_, index) => Math.round(low * ratio ** (index / (CURVE_POINTS - 1)));
+  return [...new Set([...Array.from({ length: CURVE_POINTS }, along), tasks])].sort((a, b) => a - b);
+}
+
+function showNoPlan(faults) {
+  showErrors("plan", faults);
+  part("body").hidden = true;
+  part("waiting").hidden = false;
+  setText(part("waiting"), faults.length ? "There is no plan yet: see the note in red." : noItemsYet);
+}
+
+function showPlan({ strategy, tasks, rounds, guarantee, quote, warnings }, { k }) {
+  const { low, typical, high } = quote.recall;
+  part("waiting").hidden = true;
+  part("body").hidden = false;
+  setText(part("recall"), [...new Set([percent(low), percent(high)])].join("–") + "%");
+  const meaning = k === 1 ? "chance of finding the true winner" : `share of the true top ${number(k)} that it finds`;
+  setText(part("meaning"), `The ${meaning}: typically ${percent(typical)}%, less if items are much alike.`);
+  setText(part("tasks-label"), EXACT_STRATEGIES.includes(strategy) ? "Tasks" : "Tasks, at most");
+  setText(part("tasks"), number(tasks));
+  setText(part("hours"), workTime(3600 * quote.hours));
+  setText(part("cost"), quote.cost ? number(quote.cost, quote.cost < 1000 ? 2 : 0) : "Free");
+  const funnel = [...rounds.map((round) => number(round.candidates)), counted(k, "winner")];
+  setText(part("rounds"), `${counted(rounds.length, "round")}: ${funnel.join(" → ")}`);
+  part("guarantee").hidden = !guarantee;
+  setText(part("guarantee"), guarantee?.text ?? "");
+  showMessages(part("warnings"), warnings);
+  const options = [...form.elements.strategy.options];
+  const recommended = options.find(({ value }) => value === quote.recommended);
+  options[0].text = `${recommended.text.split(":")[0]} (recommended)`;
+}
+
+function showChart(points, plan) {
+  const describe = ({ tasks, strategies }) =>
+    `${percent(strategies[plan.strategy].typical)}% at ${counted(tasks, "task")}`;
+  const samples = points.filter((_, index) => index % 3 === 0).map(describe);
+  const description = `Expected accuracy against cost. Typically ${samples.join(", ")}.`;
+  const pick = (tasks) => {
+    setField("_budget", "tasks");
+    setField("budget", tasks);
+  };
+  const isBudgeted = form.elements._guarantee.value === "none";
+  part("chart").replaceChildren(drawChart(points, plan, description, isBudgeted && pick));
+}

@@ -1,0 +1,110 @@
+// Keeps each [data-panel] up to date with the HTML that the server draws for it.
+
+import { setText } from "../worker/dom.js";
+import { morph } from "./morph.js";
+
+const TICK_MILLISECONDS = 500;
+const TIMEOUT_MILLISECONDS = 60_000;
+const FINISHED_SECONDS = 15;
+/** A panel rests this many times as long as it took, so that watching cannot slow a large job. */
+const REST_FACTOR = 10;
+
+const root = document.getElementById("live");
+const connection = document.getElementById("connection");
+const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const jobState = () => document.getElementById("job-state").dataset;
+const isLive = () => jobState().live === "true";
+
+class Panel {
+  after = "";
+  dueAt = 0;
+  loading = null;
+  version = null;
+
+  constructor(node) {
+    this.node = node;
+    node.addEventListener("click", (event) => {
+      const pager = event.target.closest("[data-after]");
+      if (!pager) return;
+      this.after = pager.dataset.after;
+      this.load();
+    });
+  }
+
+  tick() {
+    const isCurrent = "onChange" in this.node.dataset && this.version === jobState().version;
+    const hasJustEnded = this.wasLive && !isLive();
+    if (!this.loading && !isCurrent && (hasJustEnded || Date.now() >= this.dueAt)) this.load();
+  }
+
+  /** A newer load replaces one under way, whose reply may be from before an order. */
+  async load() {
+    this.loading?.abort();
+    const loading = (this.loading = new AbortController());
+    const timeout = setTimeout(() => loading.abort(), TIMEOUT_MILLISECONDS);
+    const [started, version] = [Date.now(), jobState().version];
+    this.wasLive = isLive();
+    const html = await this.fetch(loading.signal).catch(() => null);
+    clearTimeout(timeout);
+    if (this.loading !== loading) return;
+    this.loading = null;
+    connection.hidden = html !== null;
+    if (html === null) {
+      setText(connection, "Shortlist cannot be reached, so this page is out of date. Retrying…");
+    } else {
+      this.show(html);
+      this.version = version;
+    }
+    const seconds = isLive() ? Number(this.node.dataset.seconds) : FINISHED_SECONDS;
+    const rest = html === null ? 0 : REST_FACTOR * (Date.now() - started);
+    this.dueAt = Date.now() + Math.max(1000 * seconds, rest);
+  }
+
+  async fetch(signal) {
+    const query = this.after && `?after=${encodeURIComponent(this.after)}`;
+    const path = `/jobs/${root.dataset.job}/panels/${this.node.dataset.panel}${query}`;
+    const response = await fetch(path, { signal });
+    // Signed out, or the job was deleted: the whole page says so best.
+    if (!isStopped && (response.redirected || response.status === 404)) location.reload();
+    return response.ok && !response.redirected ? response.text() : null;
+  }
+
+  show(html) {
+    const template = document.createElement("template");
+    template.innerHTML = html;
+    for (const time of template.content.querySelectorAll("time")) {
+      time.textContent = localTime.format(new Date(time.dateTime));
+    }
+    const hadFocus = this.node.contains(document.activeElement);
+    morph(this.node, template.content);
+    if (hadFocus && !this.node.contains(document.activeElement)) {
+      this.node.parentNode.querySelector("h1, h2").focus({ preventScroll: true });
+    }
+    setText(document.getElementById("announcement"), jobState().announce);
+  }
+}
+
+const panels = [...root.querySelectorAll("[data-panel]")].map((node) => new Panel(node));
+let isStopped = false;
+
+export function watch() {
+  const tick = () => isStopped || document.hidden || panels.forEach((panel) => panel.tick());
+  tick();
+  setInterval(tick, TICK_MILLISECONDS);
+  addEventListener("pageshow", () => (isStopped = false));
+}
+
+/** Runs `change` with the panels at rest, and then shows what it did, unless it left the page. */
+export async function whileChanging(change, { leaves = false } = {}) {
+  isStopped = true;
+  try {
+    await change();
+    if (leaves) return;
+    for (const panel of panels) panel.dueAt = 0;
+    await panels[0].load();
+    isStopped = false;
+  } catch (error) {
+    isStopped = false;
+    throw error;
+  }
+}

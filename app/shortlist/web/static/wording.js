@@ -1,0 +1,17 @@
+// Numbers in words, as the templates' filters put them.
+
+export function number(value, decimals = 0) {
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return value.toLocaleString("en", digits);
+}
+
+export function counted(count, noun) {
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Work is paid by the hour, so it is never given in days. */
+export function workTime(seconds) {
+  if (seconds < 59.5) return `${Math.round(seconds)} s`;
+  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
+  return `${number(seconds / 3600, seconds < 10 * 3600 ? 1 : 0)} h`;
+}

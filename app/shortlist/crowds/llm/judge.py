@@ -20,7 +20,6 @@ from shortlist.crowds.llm.report import JudgeReport, report_on
 from shortlist.crowds.llm.settings import JudgeSettings
 from shortlist.errors import InvalidInputError
 
-
 _Row = tuple[list[object], tuple[object, ...]]
 """What to show of a task's items, and its input if it has one."""
 
@@ -61,6 +60,7 @@ class LLMJudge:
         self._memory = Journal(None)
         finalize(self, self._memory.close)
         self._batches_seen: Counter[str] = Counter()
+        self._failures_in_a_row = 0
         self._votes = 0
         self._no_votes: Counter[str] = Counter()
 
@@ -89,6 +89,7 @@ class LLMJudge:
         except BaseException:
             # What comes next is this run again, which must find its replies under the same names.
             self._batches_seen.clear()
+            self._failures_in_a_row = 0
             raise
 
     def report(self) -> JudgeReport:
@@ -115,15 +116,17 @@ class LLMJudge:
                 return failure
 
         outcomes: list[Verdict | NoVoteError] = []
-        streak = 0
         with self._journal() as journal:
             asker = Asker(self._settings, self._brief, journal)
             with asker.threads() as pool:
                 for outcome in pool.map(judge, range(len(rows))):
                     outcomes.append(outcome)
-                    streak = streak + 1 if isinstance(outcome, NoVoteError) else 0
-                    if isinstance(outcome, NoVoteError) and streak >= self._settings.max_failures:
-                        raise asker.give_up(streak, outcome)
+                    if not isinstance(outcome, NoVoteError):
+                        self._failures_in_a_row = 0
+                        continue
+                    self._failures_in_a_row += 1
+                    if self._failures_in_a_row >= self._settings.max_failures:
+                        raise asker.give_up(self._failures_in_a_row, outcome)
         failures = [outcome.reason for outcome in outcomes if isinstance(outcome, NoVoteError)]
         self._no_votes.update(failures)
         self._votes += len(outcomes) - len(failures)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
 
 from shortlist.store import tasks
 from shortlist.store.database import bulk_insert
+from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import AnswerStatus
 from shortlist.store.tables.base import inline
 from shortlist.store.tables.work import answers, workers
@@ -36,10 +37,13 @@ class Exported(NamedTuple):
     input: int | None
 
 
-_OWN = select(answers.c[AnswerRow._fields]).where(
-    answers.c.job_id == bindparam("job"),
-    answers.c.task.in_(bindparam("numbers")),
-    answers.c.worker_id == bindparam("worker"),
+_ADD = Prepared(insert(answers))
+_OWN = Prepared(
+    select(answers.c[AnswerRow._fields]).where(
+        answers.c.job_id == bindparam("job"),
+        among(answers.c.task, "numbers"),
+        answers.c.worker_id == bindparam("worker"),
+    )
 )
 
 _IN_SPAN = (
@@ -51,13 +55,15 @@ _COUNTED = _IN_SPAN & (answers.c.status == inline(AnswerStatus.COUNTED))
 
 
 def add(connection: Connection, rows: Sequence[AnswerRow]) -> None:
-    if rows:
+    if len(rows) == 1:
+        _ADD.run(connection, rows[0]._asdict())
+    elif rows:
         bulk_insert(connection, answers, AnswerRow._fields, rows)
 
 
 def own(connection: Connection, job_id: int, numbers: list[int], worker: int) -> list[AnswerRow]:
     """Everything that the worker has sent for these tasks, in the order of their attempts."""
-    rows = connection.execute(_OWN, {"job": job_id, "numbers": numbers, "worker": worker})
+    rows = _OWN.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
     return sorted(AnswerRow(*row) for row in rows)
 
 

@@ -24,6 +24,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, OperationalError, TimeoutError
 
 from shortlist.errors import InvalidInputError, UnavailableError
+from shortlist.store.prepared import Prepared
 from shortlist.store.tables.work import workers
 
 BUSY_SECONDS = 30
@@ -32,9 +33,12 @@ SPARE_CONNECTIONS = 8
 # Advisory locks are fair, unlike row locks: a stream of sharers cannot starve a round's closing.
 _JOB_LOCKS, _SETUP_LOCK = 0x534C_4A42, 0x534C_5354
 _LOCK_JOB = select(func.pg_advisory_xact_lock(_JOB_LOCKS, bindparam("job", type_=Integer)))
-_SHARE_JOB = select(func.pg_advisory_xact_lock_shared(_JOB_LOCKS, workers.c.job_id)).where(
-    workers.c.token_hash == bindparam("token_hash")
+_SHARE_JOB = Prepared(
+    select(func.pg_advisory_xact_lock_shared(_JOB_LOCKS, workers.c.job_id)).where(
+        workers.c.token_hash == bindparam("token_hash")
+    )
 )
+_OUTAGES = (OperationalError, TimeoutError, psycopg.OperationalError, sqlite3.OperationalError)
 
 
 class Database:
@@ -55,7 +59,7 @@ class Database:
         """One consistent snapshot."""
         with reporting_outages(), self._engine.connect() as connection:
             if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN")
+                connection.connection.cursor().execute("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
@@ -66,7 +70,7 @@ class Database:
         with self._turn, reporting_outages(), self._engine.begin() as connection:
             if self.is_sqlite:
                 # A plain BEGIN takes the write lock late, so two processes could lease one task.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                connection.connection.cursor().execute("BEGIN IMMEDIATE")
             yield connection
 
     def close(self) -> None:
@@ -77,7 +81,7 @@ class Database:
 def reporting_outages() -> Iterator[None]:
     try:
         yield
-    except (OperationalError, psycopg.OperationalError, TimeoutError) as error:
+    except _OUTAGES as error:
         raise UnavailableError("The database is not available; try again shortly.") from error
 
 
@@ -95,7 +99,7 @@ def lock_job(connection: Connection, job_id: int) -> None:
 def share_workers_job(connection: Connection, token_hash: str) -> None:
     """Hold a worker's job and its round as they are until commit, alongside other workers."""
     if _is_postgresql(connection):
-        connection.execute(_SHARE_JOB, {"token_hash": token_hash})
+        _SHARE_JOB.run(connection, {"token_hash": token_hash})
 
 
 def lock_setup(connection: Connection) -> None:

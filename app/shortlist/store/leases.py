@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Double, bindparam, delete, insert, select, update
 
+from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import LeaseEnd
 from shortlist.store.tables.work import leases, tasks
 
@@ -31,7 +32,7 @@ class Granted(NamedTuple):
 
 _OWN = leases.c.worker_id == bindparam("worker")
 
-_HELD = (
+_HELD = Prepared(
     select(
         leases.c["id", "task", "expires_at", "shared"],
         tasks.c["round", "purpose", "pair", "state", "holder_id"],
@@ -41,22 +42,28 @@ _HELD = (
     )
     .where(_OWN, leases.c.ended_at.is_(None))
 )
-_GRANTED = select(leases.c[Granted._fields]).where(
-    leases.c.job_id == bindparam("job"), leases.c.task.in_(bindparam("numbers")), _OWN
+_GRANTED = Prepared(
+    select(leases.c[Granted._fields]).where(
+        leases.c.job_id == bindparam("job"), among(leases.c.task, "numbers"), _OWN
+    )
 )
-_RECORD = insert(leases).from_select(
-    ["job_id", "task", "worker_id", "expires_at", "leased_at"],
-    select(tasks.c["job_id", "number", "holder_id", "available_at"], bindparam("now", type_=Double))
-    .where(tasks.c.job_id == bindparam("job"), tasks.c.number.in_(bindparam("numbers")))
-    .order_by(tasks.c.number),
+_RECORD = Prepared(
+    insert(leases).from_select(
+        ["job_id", "task", "worker_id", "expires_at", "leased_at"],
+        select(
+            tasks.c["job_id", "number", "holder_id", "available_at"], bindparam("now", type_=Double)
+        )
+        .where(tasks.c.job_id == bindparam("job"), among(tasks.c.number, "numbers"))
+        .order_by(tasks.c.number),
+    )
 )
-_END = update(leases).where(leases.c.id.in_(bindparam("ids")))
+_END = Prepared(update(leases).where(among(leases.c.id, "ids")))
 
 
 def record(connection: Connection, job_id: int, numbers: list[int], now: float) -> None:
     """Write a lease for the holder of each of these tasks, which were just claimed."""
     if numbers:
-        connection.execute(_RECORD, {"job": job_id, "numbers": numbers, "now": now})
+        _RECORD.run(connection, {"job": job_id, "numbers": numbers, "now": now})
 
 
 def share(
@@ -73,15 +80,15 @@ def erase(connection: Connection, job_id: int, worker: int) -> None:
 
 def held(connection: Connection, worker: int) -> list[Held]:
     """Oldest first."""
-    return sorted(Held(*row) for row in connection.execute(_HELD, {"worker": worker}))
+    return sorted(Held(*row) for row in _HELD.run(connection, {"worker": worker}))
 
 
 def granted(connection: Connection, job_id: int, numbers: list[int], worker: int) -> list[Granted]:
     """Every lease that the worker ever had on these tasks."""
-    rows = connection.execute(_GRANTED, {"job": job_id, "numbers": numbers, "worker": worker})
+    rows = _GRANTED.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
     return [Granted(*row) for row in rows]
 
 
 def end(connection: Connection, ids: Sequence[int], how: LeaseEnd, now: float) -> None:
     if ids:
-        connection.execute(_END, {"ids": ids, "ended_by": how, "ended_at": now})
+        _END.run(connection, {"ids": ids, "ended_by": how, "ended_at": now})

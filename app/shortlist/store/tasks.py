@@ -22,13 +22,13 @@ from sqlalchemy import (
 )
 
 from shortlist.store.database import bulk_insert
+from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import AnswerStatus, TaskState
 from shortlist.store.tables.base import inline
 from shortlist.store.tables.jobs import inputs, items, outputs
 from shortlist.store.tables.work import answers, tasks
 
 NEW_COLUMNS = ("job_id", "number", "round", "left_item", "right_item", "candidate", "input", "pair")
-_MOST_PARAMETERS = 10_000
 
 
 class Offer(NamedTuple):
@@ -58,7 +58,7 @@ class Display(NamedTuple):
     """This worker's answers to the task that were undone, or were a wrong first try."""
 
 
-_NUMBERED = (tasks.c.job_id == bindparam("job")) & tasks.c.number.in_(bindparam("numbers"))
+_NUMBERED = (tasks.c.job_id == bindparam("job")) & among(tasks.c.number, "numbers")
 _OPEN = (
     (tasks.c.job_id == bindparam("job"))
     & (tasks.c.round == bindparam("in_round"))
@@ -95,17 +95,18 @@ _UNTOUCHED = _no_answer(answers.c.job_id == tasks.c.job_id, answers.c.task == ta
 
 # Cached because building a statement costs more than running it; most workers own no items.
 @lru_cache(maxsize=256)
-def _new_pairs(resuming: bool, own_items: tuple[int, ...]) -> Select[int, int]:
+def _new_pairs(resuming: bool, own_items: tuple[int, ...]) -> Prepared:
     fresh = (tasks.c.available_at == 0) & (tasks.c.number > bindparam("after"))
     queue = _queue(fresh if resuming else _AVAILABLE, *without_items(own_items))
     ahead = queue.limit(bindparam("look_ahead")).subquery()
     new = select(ahead.c.number, ahead.c.pair).where(is_new_to_worker(ahead.c.pair))
-    return new.limit(bindparam("limit"))
+    return Prepared(new.limit(bindparam("limit")))
 
 
 @lru_cache(maxsize=256)
-def _any_pairs(own_items: tuple[int, ...]) -> Select[int, int]:
-    return _queue(_AVAILABLE, _UNTOUCHED, *without_items(own_items)).limit(bindparam("limit"))
+def _any_pairs(own_items: tuple[int, ...]) -> Prepared:
+    queue = _queue(_AVAILABLE, _UNTOUCHED, *without_items(own_items))
+    return Prepared(queue.limit(bindparam("limit")))
 
 
 # Materialised, or PostgreSQL may run it again for each row and claim more than the limit.
@@ -118,7 +119,7 @@ _UNCLAIMED = (
     .cte("unclaimed")
     .prefix_with("MATERIALIZED")
 )
-_CLAIM = (
+_CLAIM = Prepared(
     update(tasks)
     .where(tasks.c.job_id == bindparam("job"), tasks.c.number.in_(select(_UNCLAIMED)))
     .values(holder_id=bindparam("worker"), available_at=bindparam("until"))
@@ -126,16 +127,20 @@ _CLAIM = (
 )
 
 # Always in the same order, so that two workers' batches cannot deadlock.
-_LOCK = (
+_LOCK = Prepared(
     select(tasks.c[TaskRow._fields])
     .where(_NUMBERED)
     .order_by(tasks.c.number)
     .with_for_update(key_share=True)
 )
-_CHANGE = update(tasks).where(_NUMBERED)
+_CHANGE = Prepared(update(tasks).where(_NUMBERED))
 
 # From the far end, where the live leases are. The near end is thick with dead index entries.
 _ANY_OPEN = select(tasks.c.number).where(_OPEN).order_by(tasks.c.available_at.desc()).limit(1)
+_PROBE = Prepared(_ANY_OPEN)
+_COUNT_AVAILABLE = Prepared(
+    select(func.count()).select_from(_queue(_AVAILABLE).limit(bindparam("limit")).subquery())
+)
 
 
 def _content(position: ColumnElement[int]) -> ColumnElement[Any]:
@@ -151,20 +156,22 @@ def _content(position: ColumnElement[int]) -> ColumnElement[Any]:
     return case((tasks.c.input.is_(None), item.scalar_subquery()), else_=output.scalar_subquery())
 
 
-_DISPLAY = select(
-    tasks.c.number,
-    tasks.c.round,
-    tasks.c.purpose,
-    _content(tasks.c.left_item),
-    _content(tasks.c.right_item),
-    select(inputs.c.content)
-    .where(inputs.c.job_id == tasks.c.job_id, inputs.c.position == tasks.c.input)
-    .scalar_subquery(),
-    select(func.count())
-    .where(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number)
-    .where(_OWN_ANSWERS, ~_STANDS)
-    .scalar_subquery(),
-).where(_NUMBERED)
+_DISPLAY = Prepared(
+    select(
+        tasks.c.number,
+        tasks.c.round,
+        tasks.c.purpose,
+        _content(tasks.c.left_item),
+        _content(tasks.c.right_item),
+        select(inputs.c.content)
+        .where(inputs.c.job_id == tasks.c.job_id, inputs.c.position == tasks.c.input)
+        .scalar_subquery(),
+        select(func.count())
+        .where(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number)
+        .where(_OWN_ANSWERS, ~_STANDS)
+        .scalar_subquery(),
+    ).where(_NUMBERED)
+)
 
 
 class Queue(NamedTuple):
@@ -201,7 +208,7 @@ class Queue(NamedTuple):
         )
         number = self.connection.scalar(statement, self._scope | {"worker": worker})
         if number is not None:
-            copied = _CHANGE.values(spares=tasks.c.spares + 1)
+            copied = update(tasks).where(_NUMBERED).values(spares=tasks.c.spares + 1)
             self.connection.execute(copied, {"job": self.job_id, "numbers": [number]})
         return number
 
@@ -215,14 +222,13 @@ class Queue(NamedTuple):
     def claim(self, numbers: list[int], limit: int, worker: int, until: float) -> set[int]:
         """Take up to `limit` of these tasks, passing over any that others have or are taking."""
         values = {"numbers": numbers, "limit": limit, "worker": worker, "until": until}
-        return set(self.connection.scalars(_CLAIM, self._scope | values))
+        return {number for (number,) in _CLAIM.run(self.connection, self._scope | values)}
 
     def count_available(self, at_most: int) -> int:
-        statement = select(func.count()).select_from(_queue(_AVAILABLE).limit(at_most).subquery())
-        return int(self.connection.execute(statement, self._scope).scalar_one())
+        return int(_COUNT_AVAILABLE.run(self.connection, self._scope | {"limit": at_most})[0][0])
 
     def is_empty(self) -> bool:
-        return self.connection.execute(_ANY_OPEN, self._scope).first() is None
+        return not _PROBE.run(self.connection, self._scope)
 
     def has_unskipped(self) -> bool:
         statement = _ANY_OPEN.where(tasks.c.skips == 0)
@@ -248,8 +254,8 @@ class Queue(NamedTuple):
     def _scope(self) -> dict[str, float]:
         return {"job": self.job_id, "in_round": self.round, "now": self.now}
 
-    def _offers(self, statement: Select[int, int], **values: int) -> list[Offer]:
-        return [Offer(*row) for row in self.connection.execute(statement, self._scope | values)]
+    def _offers(self, statement: Prepared, **values: int) -> list[Offer]:
+        return [Offer(*row) for row in statement.run(self.connection, self._scope | values)]
 
 
 def add(connection: Connection, rows: Iterable[Sequence[int | None]]) -> None:
@@ -258,15 +264,14 @@ def add(connection: Connection, rows: Iterable[Sequence[int | None]]) -> None:
 
 
 def lock(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, TaskRow]:
-    rows = connection.execute(_LOCK, {"job": job_id, "numbers": numbers})
+    rows = _LOCK.run(connection, {"job": job_id, "numbers": numbers})
     return {row[0]: TaskRow(*row) for row in rows}
 
 
 def change(connection: Connection, job_id: int, numbers: Sequence[int], **columns: object) -> None:
     """The caller holds the lock on these tasks, or on their job."""
-    for start in range(0, len(numbers), _MOST_PARAMETERS):
-        some = numbers[start : start + _MOST_PARAMETERS]
-        connection.execute(_CHANGE, {"job": job_id, "numbers": some, **columns})
+    if numbers:
+        _CHANGE.run(connection, {"job": job_id, "numbers": numbers, **columns})
 
 
 def settle(connection: Connection, job_id: int, numbers: Sequence[int], state: TaskState) -> None:
@@ -295,5 +300,5 @@ def in_span(connection: Connection, job_id: int, span: range) -> Sequence[Row[An
 def display(
     connection: Connection, job_id: int, numbers: list[int], worker: int
 ) -> dict[int, Display]:
-    rows = connection.execute(_DISPLAY, {"job": job_id, "numbers": numbers, "worker": worker})
+    rows = _DISPLAY.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
     return {row[0]: Display(*row) for row in rows}

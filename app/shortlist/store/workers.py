@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
 from shortlist.store.database import share_workers_job
+from shortlist.store.prepared import Prepared
 from shortlist.store.states import Crowd, Stage
 from shortlist.store.tables.jobs import jobs, rounds
 from shortlist.store.tables.work import workers
@@ -83,8 +84,8 @@ _ON_DUTY = (
     .join(rounds, (rounds.c.job_id == jobs.c.id) & (rounds.c.number == jobs.c.round))
     .where(workers.c.token_hash == bindparam("token_hash"), jobs.c.deleted_at.is_(None))
 )
-_LOCK = _ON_DUTY.with_for_update(of=workers, key_share=True)
-_CHANGE = update(workers).where(workers.c.id == bindparam("worker"))
+_LOCK = Prepared(_ON_DUTY.with_for_update(of=workers, key_share=True))
+_CHANGE = Prepared(update(workers).where(workers.c.id == bindparam("worker")))
 _CURRENT_CROWD = (
     select(rounds.c.crowd)
     .where(rounds.c.job_id == bindparam("job"))
@@ -113,12 +114,12 @@ def find(connection: Connection, token_hash: str) -> OnDuty | None:
 def lock(connection: Connection, token_hash: str) -> OnDuty | None:
     """Until commit, the worker's other requests wait and their round can't open or close."""
     share_workers_job(connection, token_hash)
-    row = connection.execute(_LOCK, {"token_hash": token_hash}).one_or_none()
-    return OnDuty(*row) if row else None
+    rows = _LOCK.run(connection, {"token_hash": token_hash})
+    return OnDuty(*rows[0]) if rows else None
 
 
 def change(connection: Connection, worker_id: int, **columns: object) -> None:
-    connection.execute(_CHANGE, {"worker": worker_id, **columns})
+    _CHANGE.run(connection, {"worker": worker_id, **columns})
 
 
 def anonymise(connection: Connection, worker_id: int, token_hash: str, when: float) -> None:

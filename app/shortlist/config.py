@@ -1,7 +1,7 @@
 """The operator's settings, read from `SHORTLIST_*` environment variables."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -28,9 +28,22 @@ class Config(BaseSettings):
     max_tasks: int = Field(default=5_000_000, ge=1, description="The most tasks in one job.")
     max_body_bytes: int = Field(default=64 * 2**20, ge=1, description="The largest request body.")
     max_upload_bytes: int = Field(default=50 * 2**20, ge=1, description="The largest upload.")
+    requests_per_minute: int = Field(
+        default=30_000, ge=1, description="From one key, token or address, per process."
+    )
     database_threads: int = Field(
         default=4, ge=1, description="Workers' requests that use PostgreSQL at once, per process."
     )
     allow_private_webhooks: bool = Field(
         default=False, description="Let webhooks reach private, loopback and link-local addresses."
+    )
+    trusted_proxies: str = Field(
+        default="127.0.0.1,::1",
+        description="Addresses or networks whose X-Forwarded-For and -Proto are believed.",
+    )
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        default="info", description="`debug` adds a line for every request."
+    )
+    metrics_token: SecretStr | None = Field(
+        default=None, description="Opens /metrics, and nothing else."
     )

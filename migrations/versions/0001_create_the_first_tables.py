@@ -375,6 +375,24 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_job_media_upload_id"), ["upload_id"], unique=False)
 
     op.create_table(
+        "offline_batches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("public_id", sa.Text(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("tasks", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.Column("handed_back_at", sa.Double(), nullable=True),
+        sa.Column("numbers", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_offline_batches_job_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_offline_batches")),
+        sa.UniqueConstraint("public_id", name=op.f("uq_offline_batches_public_id")),
+    )
+    with op.batch_alter_table("offline_batches", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_offline_batches_job_id"), ["job_id"], unique=False)
+
+    op.create_table(
         "outputs",
         sa.Column("job_id", sa.Integer(), nullable=False),
         sa.Column("item", sa.Integer(), nullable=False),

@@ -43,6 +43,17 @@ def test_a_missing_output_is_named(requester):
     assert ("'id-1'" in detail, "'q3'" in detail) == (True, True)
 
 
+def test_a_long_table_becomes_a_job(requester):
+    table = "item,input,output\na,Hi?,item 1\nb,Hi?,item 2\nc,Hi?,item 3\nc,Bye?,item 3\n"
+    gap = refused(requester.call("POST", "/outputs/parse", content=table), 422)
+    assert "“a” on “Bye?”" in gap["detail"]
+
+    options = {"content": table, "params": {"missing": "drop-inputs"}}
+    parsed = ok(requester.call("POST", "/outputs/parse", **options))
+    job = requester.create(items=parsed["items"], inputs=parsed["inputs"])
+    assert job.join().take()[0]["input"] == {"text": "Hi?"}
+
+
 @pytest.fixture
 def relay(requester, http):
     def make(**fields):

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from shortlist.api import (
+    batches,
     items,
     jobs,
     keys,
@@ -17,5 +18,17 @@ from shortlist.api import (
 from shortlist.api.problems import PROBLEM_RESPONSES
 
 router = APIRouter(prefix="/v1", responses=PROBLEM_RESPONSES)
-for _routes in (work, media, jobs, results, items, progress, oversight, planning, keys, webhooks):
+for _routes in (
+    work,
+    media,
+    jobs,
+    results,
+    items,
+    progress,
+    oversight,
+    planning,
+    keys,
+    batches,
+    webhooks,
+):
     router.include_router(_routes.router)

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
+from shortlist import files
 from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
 from shortlist.api.planning import FILE_BODY
 from shortlist.jobs import content, previews, uploads
@@ -26,6 +27,23 @@ async def upload_file(
     """Store an image, a clip or a PDF without its metadata. If no job uses it, it lasts a day."""
     data = await request.body()
     return await run_in_threadpool(uploads.add_upload, service, requester, data, filename)
+
+
+@router.post("/outputs/parse", openapi_extra=FILE_BODY)
+async def parse_outputs(
+    request: Request,
+    _: Requester,
+    filename: Annotated[str, Query(description="Gives the type. Without it: pasted text.")] = "",
+    item_column: str | None = None,
+    input_column: str | None = None,
+    output_column: str | None = None,
+    missing: Annotated[files.Missing, Query(description="For an absent output.")] = "refuse",
+) -> files.ParsedOutputs:
+    """Read a long table of item, input and output as the `items` and `inputs` of a job."""
+    data = await request.body()
+    return await run_in_threadpool(
+        files.parse_outputs, data, filename, item_column, input_column, output_column, missing
+    )
 
 
 @router.get("/jobs/{job_id}/items")

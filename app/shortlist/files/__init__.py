@@ -3,6 +3,7 @@
 from shortlist.files.comparisons import Comparison, ParsedComparisons, parse_comparisons
 from shortlist.files.items import ParsedItem, ParsedItems, parse_items
 from shortlist.files.limits import MAX_BYTES, MAX_ID_LENGTH, MAX_ROWS, MAX_TEXT_LENGTH
+from shortlist.files.outputs import Missing, ParsedInput, ParsedOutputs, ParsedSystem, parse_outputs
 
 __all__ = [
     "MAX_BYTES",
@@ -10,9 +11,14 @@ __all__ = [
     "MAX_ROWS",
     "MAX_TEXT_LENGTH",
     "Comparison",
+    "Missing",
     "ParsedComparisons",
+    "ParsedInput",
     "ParsedItem",
     "ParsedItems",
+    "ParsedOutputs",
+    "ParsedSystem",
     "parse_comparisons",
     "parse_items",
+    "parse_outputs",
 ]

@@ -12,7 +12,6 @@ from shortlist.files.table import (
     column_key,
     headers,
     is_number,
-    list_some,
     quote,
 )
 
@@ -52,8 +51,8 @@ def choose_columns(
     table: Table, id_column: str | None, text_column: str | None
 ) -> tuple[str | None, str, list[str]]:
     """The id column, if any, the text column, and a warning if the latter is a guess."""
-    id_name = _require(table, id_column, "id_column") if id_column else None
-    text_name = _require(table, text_column, "text_column") if text_column else None
+    id_name = table.require(id_column, "id_column") if id_column else None
+    text_name = table.require(text_column, "text_column") if text_column else None
     text_name = text_name or _named(table, _TEXT_WORDS, besides=id_name)
     if id_column is None:
         id_name = _id_column(table, text_name)
@@ -156,14 +155,6 @@ def _text_below_title(head: list[Row]) -> int | None:
 
 def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
-
-
-def _require(table: Table, name: str, field: str) -> str:
-    position = table.find(name)
-    if position is None:
-        found = list_some([quote(column) for column in table.columns])
-        raise InvalidInputError(f"No column is named {quote(name)}. Choose: {found}.", field=field)
-    return table.columns[position]
 
 
 def _named(table: Table, words: Sequence[str], besides: str | None) -> str | None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from shortlist.errors import InvalidInputError, LimitError
 from shortlist.files.item_columns import choose_columns, find_item_table
 from shortlist.files.limits import MAX_ID_LENGTH, MAX_TEXT_LENGTH
+from shortlist.files.outputs import is_long_table
 from shortlist.files.table import Table, list_rows, list_some, plain_spaces, quote
 
 
@@ -48,6 +49,8 @@ def parse_items(
         raise InvalidInputError(f"The file has no items{below}.")
     id_column, text_column, guesses = choose_columns(table, id_column, text_column)
     warnings = [*table.warnings, *guesses]
+    if is_long_table(table.columns):
+        warnings.append("This looks like a table of outputs for test inputs, not a list of items.")
     if len(table.columns) > 1 and not table.has_header:
         warnings.append(f"No header was found, so row {table.rows[0].number} is an item.")
     entries = _entries(table, id_column, text_column, warnings)

@@ -13,3 +13,4 @@ MAX_ID_LENGTH = 200
 MAX_TEXT_LENGTH = 20_000
 MAX_COMPARISONS = 5_000_000
 """With every row counted as often as its `count` says."""
+MAX_BATCH_ANSWERS = 100_000

@@ -32,6 +32,20 @@ class Table:
         keys = [column_key(column) for column in self.columns]
         return keys.index(column_key(name)) if column_key(name) in keys else None
 
+    def first_of(self, names: Iterable[str]) -> str | None:
+        """The first of these names that a column has."""
+        return next((name for name in names if self.find(name) is not None), None)
+
+    def require(self, name: str, field: str) -> str:
+        """The column that the user chose in `field`, as the file spells it."""
+        position = self.find(name)
+        if position is None:
+            found = list_some([quote(column) for column in self.columns])
+            raise InvalidInputError(
+                f"No column is named {quote(name)}. Choose: {found}.", field=field
+            )
+        return self.columns[position]
+
     def totals_row(self) -> int | None:
         """The number of the last row, if it seems to add up the others."""
         number, cells = self.rows[-1]
@@ -73,8 +87,16 @@ class Table:
         return [int(number) for number in numbers]
 
 
-def read_table(data: bytes, filename: str, forms: Sequence[Sequence[str]]) -> Table:
-    """The table whose header has all the columns of one of `forms`, and at least one row."""
+def read_table(
+    data: bytes,
+    filename: str,
+    forms: Sequence[Sequence[str]],
+    advised: Sequence[Sequence[str]] = (),
+) -> Table:
+    """The table whose header has all the columns of one of `forms`, and at least one row.
+
+    A refusal lists the `advised` forms, or else all of them.
+    """
     layouts = read_layouts(data, filename)
     for layout, at in headers(layouts, lambda keys: any(set(f) <= set(keys) for f in forms)):
         table = build_table(layout, at)
@@ -85,7 +107,7 @@ def read_table(data: bytes, filename: str, forms: Sequence[Sequence[str]]) -> Ta
                 f"Row {number} looks like a row of totals. Delete it, or move it up if it is data."
             )
         return table
-    wanted = "; or ".join(", ".join(form) for form in forms)
+    wanted = "; or ".join(", ".join(form) for form in advised or forms)
     raise InvalidInputError(f"No header row was found. Name the columns: {wanted}.")
 
 

@@ -1,6 +1,16 @@
 """The schema. Times are Unix seconds from the service's clock, never the database's."""
 
-from shortlist.store.tables import access, jobs, media, oversight, shares, webhooks, work
+from shortlist.store.tables import access, batches, jobs, media, oversight, shares, webhooks, work
 from shortlist.store.tables.base import metadata
 
-__all__ = ["access", "jobs", "media", "metadata", "oversight", "shares", "webhooks", "work"]
+__all__ = [
+    "access",
+    "batches",
+    "jobs",
+    "media",
+    "metadata",
+    "oversight",
+    "shares",
+    "webhooks",
+    "work",
+]

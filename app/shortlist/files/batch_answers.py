@@ -1,0 +1,101 @@
+"""The answers to an offline batch, as another platform or a spreadsheet gives them back."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from shortlist.errors import InvalidInputError, LimitError
+from shortlist.files.limits import MAX_BATCH_ANSWERS, MAX_ID_LENGTH
+from shortlist.files.table import (
+    Table,
+    column_key,
+    is_number,
+    list_rows,
+    plain_spaces,
+    quote,
+    read_table,
+)
+
+Choice = Literal["left", "right", "tie", "skip"]
+
+_CHOICES: dict[str, Choice] = {
+    "left": "left",
+    "right": "right",
+    "tie": "tie",
+    "draw": "tie",
+    "skip": "skip",
+}
+_TASK_NAMES = ("task", "task id")
+_WORKER_NAMES = ("worker", "worker id", "participant", "participant id")
+
+
+class GivenAnswer(NamedTuple):
+    row: int
+    task: str
+    verdict: Choice | float
+    worker: str | None
+
+
+@dataclass(frozen=True)
+class ParsedAnswers:
+    answers: list[GivenAnswer]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class AnswerColumns:
+    """The names of the columns, where they are not the usual ones."""
+
+    task_column: str | None = None
+    answer_column: str | None = None
+    worker_column: str | None = None
+
+
+def parse_batch_answers(
+    data: bytes, filename: str, *, is_rating: bool, columns: AnswerColumns
+) -> ParsedAnswers:
+    """Read `task` with `choice` or `rating`, and optionally `worker`."""
+    usual = ("rating", "answer") if is_rating else ("choice", "winner", "answer")
+    task_names = [columns.task_column] if columns.task_column else _TASK_NAMES
+    answer_names = [columns.answer_column] if columns.answer_column else usual
+    forms = [(column_key(one), column_key(other)) for one in task_names for other in answer_names]
+    table = read_table(data, filename, forms, advised=forms[:1])
+    if len(table.rows) > MAX_BATCH_ANSWERS:
+        raise LimitError(f"The file has over {MAX_BATCH_ANSWERS:,} answers. Import it in parts.")
+    answer_column = table.first_of(answer_names) or ""
+    cells = zip(
+        table.rows,
+        table.names(table.first_of(task_names) or ""),
+        table.cells(answer_column),
+        _workers(table, columns.worker_column),
+        strict=True,
+    )
+    answers, blank = [], []
+    for row, task, cell, worker in cells:
+        if cell:
+            verdict = _verdict(cell, row.number, is_rating)
+            answers.append(GivenAnswer(row.number, task.lower(), verdict, worker or None))
+        else:
+            blank.append(row.number)
+    if not answers:
+        raise InvalidInputError(f"The column {quote(answer_column)} is empty. Fill in the answers.")
+    unanswered = [f"Left out for having no answer: {list_rows(blank)}."] if blank else []
+    return ParsedAnswers(answers, table.warnings + unanswered)
+
+
+def _workers(table: Table, chosen: str | None) -> list[str]:
+    column = table.require(chosen, "worker_column") if chosen else table.first_of(_WORKER_NAMES)
+    names = [plain_spaces(cell) for cell in table.cells(column or "worker")]
+    for row, name in zip(table.rows, names, strict=True):
+        if len(name) > MAX_ID_LENGTH:
+            raise LimitError(f"Row {row.number} has a worker of over {MAX_ID_LENGTH} characters.")
+    return names
+
+
+def _verdict(cell: str, row: int, is_rating: bool) -> Choice | float:
+    choice = _CHOICES.get(cell.casefold())
+    if choice and (choice == "skip" or not is_rating):
+        return choice
+    if is_rating and is_number(cell):
+        return float(cell)
+    wanted = "a number such as 3.5, with a decimal point," if is_rating else "left, right, tie"
+    raise InvalidInputError(f"Row {row} has {quote(cell)} as its answer. Write {wanted} or skip.")

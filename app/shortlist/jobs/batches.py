@@ -1,0 +1,125 @@
+"""Taking a round's tasks out as a file, for a platform that cannot call the service."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection
+
+from shortlist.errors import ConflictError, NotFoundError
+from shortlist.jobs import content, paging
+from shortlist.jobs.exports import as_text, csv_lines
+from shortlist.jobs.identifiers import new_id, task_id
+from shortlist.jobs.ownership import changing, reading
+from shortlist.jobs.service import Service, moment
+from shortlist.schemas.base import Page
+from shortlist.schemas.batches import Batch, BatchRequest
+from shortlist.store import batches, rounds, tasks
+from shortlist.store.batches import BatchRow
+from shortlist.store.jobs import JobRow
+from shortlist.store.states import JobStatus, RoundStatus
+
+_ROWS_AT_ONCE = 500
+_NO_WORKER = 0
+
+
+def create_batch(service: Service, requester: int, job_id: str, request: BatchRequest) -> Batch:
+    """Hold tasks of the open round, so that nobody else is paid for them meanwhile."""
+    with changing(service, requester, job_id) as (connection, job):
+        now = service.clock()
+        _require_open_round(connection, job)
+        numbers = batches.available(connection, job.id, job.round, now, request.count)
+        if not numbers:
+            raise ConflictError(
+                f"Every task left in round {job.round} is in another batch or leased to a worker. "
+                "Import that batch's answers, or hand it back."
+            )
+        until = now + request.lease_seconds
+        tasks.change(connection, job.id, numbers, available_at=until, holder_id=None)
+        times = {"created_at": now, "expires_at": until}
+        row = batches.add(
+            connection, job.id, numbers, public_id=new_id("batch"), round=job.round, **times
+        )
+    return _show(row)
+
+
+def list_batches(
+    service: Service, requester: int, job_id: str, limit: int, after: str | None
+) -> Page[Batch]:
+    with reading(service, requester, job_id) as (connection, job):
+        rows = batches.of_job(connection, job.id, paging.position(after), limit + 1)
+    return paging.page(rows, limit, _show, lambda row: row.id)
+
+
+def hand_back(service: Service, requester: int, job_id: str, batch_id: str) -> None:
+    """As after an expiry, an answer that still comes counts unless someone else gave one."""
+    with changing(service, requester, job_id) as (connection, job):
+        batch = _named(connection, job, batch_id)
+        if batch.handed_back_at is None:
+            tasks.release(connection, job.id, sorted(batches.held(connection, job.id, batch)))
+            batches.mark_handed_back(connection, batch.id, service.clock())
+
+
+def tasks_csv(
+    service: Service, requester: int, job_id: str, batch_id: str, base_url: str
+) -> Iterator[str]:
+    """What a worker would be shown of each task that still needs an answer, and nothing more."""
+    with reading(service, requester, job_id) as (connection, job):
+        batch = _named(connection, job, batch_id)
+        is_open = rounds.get(connection, job.id, batch.round).status == RoundStatus.OPEN
+        numbers = batches.numbers(connection, batch.id) if is_open else []
+
+    def cells(shown: tasks.Display) -> Sequence[str]:
+        parts = filter(None, (job.context, shown.input, shown.left, shown.right))
+        exhibits = (cell for part in parts for cell in _exhibit(part, base_url))
+        return (task_id(job.task_key, shown.number), as_text(job.question), *exhibits, "", "")
+
+    def pieces() -> Iterator[str]:
+        # People fill this in with Excel, which garbles UTF-8 that has no mark.
+        yield "\ufeff" + csv_lines([_columns(job)])
+        for start in range(0, len(numbers), _ROWS_AT_ONCE):
+            some = numbers[start : start + _ROWS_AT_ONCE]
+            with service.database.read() as connection:
+                wanted = list(batches.still_open(connection, job.id, some))
+                displays = tasks.display(connection, job.id, wanted, _NO_WORKER)
+            yield csv_lines(cells(displays[number]) for number in wanted)
+
+    return pieces()
+
+
+def _columns(job: JobRow) -> list[str]:
+    parts = ["context"] * bool(job.context) + ["input"] * bool(job.n_inputs)
+    parts += ["item"] if job.scale else ["left", "right"]
+    exhibits = (column for part in parts for column in (part, f"{part}_url"))
+    return ["task", "question", *exhibits, "rating" if job.scale else "choice", "worker"]
+
+
+def _exhibit(stored: Mapping[str, Any], base_url: str) -> tuple[str, str]:
+    shown = content.shown(stored)
+    return as_text(shown.text), base_url + shown.media.url if shown.media else ""
+
+
+def _require_open_round(connection: Connection, job: JobRow) -> None:
+    if job.is_rehearsal:
+        raise ConflictError("A rehearsal answers its own tasks. Take a batch of the job itself.")
+    if job.status != JobStatus.RUNNING:
+        raise ConflictError(f"The job is {job.status}, so it hands out no tasks.")
+    if rounds.get(connection, job.id, job.round).status != RoundStatus.OPEN:
+        raise ConflictError("The job is between rounds. Try again in a moment.")
+
+
+def _named(connection: Connection, job: JobRow, batch_id: str) -> BatchRow:
+    batch = batches.named(connection, job.id, batch_id)
+    if batch is None:
+        raise NotFoundError("This job has no batch with this id; list its batches to find it.")
+    return batch
+
+
+def _show(row: BatchRow) -> Batch:
+    return Batch(
+        id=row.public_id,
+        round=row.round,
+        tasks=row.tasks,
+        created_at=moment(row.created_at),
+        expires_at=moment(row.expires_at),
+        handed_back_at=moment(row.handed_back_at),
+    )

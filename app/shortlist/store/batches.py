@@ -1,0 +1,112 @@
+"""Offline batches. A batch holds a task as a lease does, by its expiry, but with no holder."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, insert, select, update
+
+from shortlist.store.states import TaskState
+from shortlist.store.tables.base import inline
+from shortlist.store.tables.batches import offline_batches
+from shortlist.store.tables.work import tasks, workers
+from shortlist.store.tasks import is_new_to_worker
+
+
+class BatchRow(NamedTuple):
+    id: int
+    public_id: str
+    round: int
+    tasks: int
+    created_at: float
+    expires_at: float
+    handed_back_at: float | None
+
+
+_COLUMNS = offline_batches.c[BatchRow._fields]
+
+
+def add(connection: Connection, job_id: int, numbers: Sequence[int], **columns: object) -> BatchRow:
+    statement = insert(offline_batches).values(
+        job_id=job_id, numbers=numbers, tasks=len(numbers), **columns
+    )
+    return BatchRow(*connection.execute(statement.returning(*_COLUMNS)).one())
+
+
+def named(connection: Connection, job_id: int, public_id: str) -> BatchRow | None:
+    statement = select(_COLUMNS).where(
+        offline_batches.c.job_id == job_id, offline_batches.c.public_id == public_id
+    )
+    row = connection.execute(statement).one_or_none()
+    return BatchRow(*row) if row else None
+
+
+def of_job(connection: Connection, job_id: int, after: int, limit: int | None) -> list[BatchRow]:
+    statement = select(_COLUMNS).where(
+        offline_batches.c.job_id == job_id, offline_batches.c.id > after
+    )
+    rows = connection.execute(statement.order_by(offline_batches.c.id).limit(limit))
+    return [BatchRow(*row) for row in rows]
+
+
+def numbers(connection: Connection, batch_id: int) -> list[int]:
+    statement = select(offline_batches.c.numbers).where(offline_batches.c.id == batch_id)
+    return list(connection.execute(statement).scalar_one())
+
+
+def mark_handed_back(connection: Connection, batch_id: int, now: float) -> None:
+    statement = update(offline_batches).where(offline_batches.c.id == batch_id)
+    connection.execute(statement.values(handed_back_at=now))
+
+
+def available(
+    connection: Connection, job_id: int, round_number: int, now: float, limit: int
+) -> list[int]:
+    """The front of the queue, which covers the items evenly."""
+    statement = (
+        select(tasks.c.number)
+        .where(*_open_in(job_id, round_number), tasks.c.available_at <= now)
+        .order_by(tasks.c.available_at, tasks.c.number)
+    )
+    return list(connection.scalars(statement.limit(limit)))
+
+
+def held(connection: Connection, job_id: int, batch: BatchRow) -> set[int]:
+    """The open tasks that the batch has not lost to a worker or to a later batch."""
+    statement = select(tasks.c.number).where(
+        *_open_in(job_id, batch.round),
+        tasks.c.available_at == batch.expires_at,
+        tasks.c.holder_id.is_(None),
+    )
+    return set(connection.scalars(statement)) & set(numbers(connection, batch.id))
+
+
+def still_open(connection: Connection, job_id: int, some: Sequence[int]) -> Iterator[int]:
+    statement = select(tasks.c["number", "state"]).where(*_numbered(job_id, some))
+    states = {number: state for number, state in connection.execute(statement)}
+    return (number for number in some if states.get(number) == TaskState.OPEN)
+
+
+def new_to_worker(
+    connection: Connection, job_id: int, some: Sequence[int], worker: int
+) -> set[int]:
+    """Those of these tasks whose pair the worker has never judged or skipped."""
+    statement = select(tasks.c.number).where(
+        *_numbered(job_id, some), is_new_to_worker(tasks.c.pair)
+    )
+    return set(connection.scalars(statement, {"worker": worker}))
+
+
+def token_hash_of(connection: Connection, job_id: int, participant: str) -> str | None:
+    statement = select(workers.c.token_hash).where(
+        workers.c.job_id == job_id, workers.c.participant == participant
+    )
+    return connection.scalar(statement)
+
+
+def _open_in(job_id: int, round_number: int) -> list[ColumnElement[bool]]:
+    is_open = tasks.c.state == inline(TaskState.OPEN)
+    return [tasks.c.job_id == job_id, tasks.c.round == round_number, is_open]
+
+
+def _numbered(job_id: int, some: Sequence[int]) -> list[ColumnElement[bool]]:
+    return [tasks.c.job_id == job_id, tasks.c.number.in_(some)]

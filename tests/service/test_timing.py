@@ -96,6 +96,32 @@ def test_a_timed_job_gives_any_crowd_all_its_rounds_and_all_its_time(
     assert given >= 0.9 * 20 * per_minute
 
 
+def test_a_timed_job_waits_for_a_late_crowd_to_see_every_item(requester, clock, sweep):
+    job = requester.create(20, kind="rate", scale=[1, 5], closes_at=in_seconds(clock, 1200))
+    worker = job.join()
+    worker.judge(worker.take(19))
+    clock.advance(900)
+    sweep()
+    assert job.get()["round"]["number"] == 1
+
+    worker.judge(worker.take(1))
+    sweep()
+    assert job.get()["round"]["number"] == 2
+    assert job.get("/progress")["seconds_left"] == 300
+
+
+def test_a_timed_job_has_room_for_a_surge_after_a_lull(requester, clock, sweep):
+    job = requester.create(20, strategy="contenders", closes_at=in_seconds(clock, 1200))
+    worker = job.join()
+    for answers in (40, 1):
+        worker.judge(worker.take(answers))
+        clock.advance(410)
+        sweep()
+
+    assert job.get()["round"]["number"] == 3
+    assert len(worker.drain()) == 20 * 41
+
+
 def test_a_timed_job_stops_at_its_cap(requester, clock, finish):
     job = requester.create(20, budget=300, closes_at=in_seconds(clock, 1200))
 

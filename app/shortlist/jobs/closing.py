@@ -79,8 +79,7 @@ def _reason_to_close(connection: Connection, job: JobRow, row: RoundRow, now: fl
         answered = answers.count(connection, job.id, row.task_numbers)
         if row.quorum and answered >= row.quorum:
             return "quorum"
-        # A timed job's crowd may simply be late, and a round with no answers decides nothing.
-        if is_overdue and (answered or rules.closes_at is None):
+        if is_overdue and (not rules.closes_at or timing.is_ripe(row, answered, bool(job.scale))):
             return "deadline"
     return None if queue.has_unskipped() else "answers"
 

@@ -67,9 +67,8 @@ def _take_step(
     with service.database.read() as connection:
         before = revisions.get(connection, job.id, job.revision)
         run = list(rounds.of_job(connection, job.id))[: job.round]
-    if resized := timing.resize(history, run, rules, service.clock()):
-        history = replace(history, plan=resized)
-    step = course.step(history)
+    resized, step = timing.take_step(history, run, rules, service.clock())
+    history = replace(history, plan=resized or history.plan)
     if not job.repair:
         return resized and planning.revise(before, resized, "resized"), step, history
     decided, later = course.with_decision(history, step.decision), history.plan.rounds[job.round :]

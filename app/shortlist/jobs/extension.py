@@ -78,7 +78,9 @@ def adopt(
     now, number = service.clock(), job.revision + 1
     before = revisions.get(connection, job.id, job.revision)
     revisions.add(connection, job.id, number, revision, now)
-    jobs.spend_checks(connection, job.id, min(0, _checks(before) - _checks(revision)))
+    # A timed job's first plan is its cap, so it already allows all the checks that it may ask.
+    if revision.reason != "resized":
+        jobs.spend_checks(connection, job.id, min(0, _checks(before) - _checks(revision)))
     details = {"revision": number, "reason": revision.reason, "tasks": revision.plan["tasks"]}
     audit.record(connection, job.id, now, "revise_plan", details, actor)
     if revision.reason == "repaired":

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from shortlist.jobs import trust
 from shortlist.jobs.shifts import Shift
@@ -28,15 +29,18 @@ def pick(shift: Shift, count: int, held: Sequence[Held]) -> "Hand":
     hand.size -= len(checks)
     hand.pairs |= {check.pair for check in checks.values()}
     _fill_from_queue(hand)
-    leases.record(shift.connection, shift.worker.job_id, hand.numbers, shift.now)
     shared = [check.number for check in checks.values()]
     for place, check in checks.items():
         hand.numbers.insert(place, check.number)
     if not held and not hand.numbers and (spare := _spare(shift)):
         hand.numbers = shared = [spare]
-    if shared:
-        worker = shift.worker
-        leases.share(shift.connection, worker.job_id, shared, worker.id, shift.now, shift.lease_end)
+    # Written in the hand's order, or checks would move to its end when it is asked for again.
+    connection, worker = shift.connection, shift.worker
+    for is_shared, run in groupby(hand.numbers, shared.__contains__):
+        if is_shared:
+            leases.share(connection, worker.job_id, [*run], worker.id, shift.now, shift.lease_end)
+        else:
+            leases.record(connection, worker.job_id, [*run], shift.now)
     return hand
 
 

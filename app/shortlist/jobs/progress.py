@@ -10,6 +10,7 @@ from shortlist.ranking import course
 from shortlist.ranking.quote import RecallRange
 from shortlist.ranking.result import Result
 from shortlist.schemas.progress import Progress
+from shortlist.schemas.rules import WorkRules
 from shortlist.store import answers, items, revisions, rounds
 from shortlist.store.states import JobStatus
 
@@ -28,6 +29,12 @@ def get_progress(service: Service, requester: int, job_id: str) -> Progress:
         active = len(active_workers(connection, job, now))
     to_come = current.tasks - answered + sum(later.tasks for later in plan.rounds[job.round :])
     pace = recent / (now - since) if job.status == JobStatus.RUNNING and now > since else 0.0
+    seconds_left = to_come / pace if pace else None
+    closes_at = WorkRules.model_validate(job.rules).closes_at
+    if closes_at and job.status == JobStatus.RUNNING:
+        # A timed job's rounds are drawn larger than the crowd is expected to manage.
+        until_closing = max(0.0, closes_at.timestamp() - now)
+        seconds_left = until_closing if seconds_left is None else min(seconds_left, until_closing)
     revised = [
         row.recall for row in (*closed, current) if row.recall and row.revision == job.revision
     ]
@@ -36,7 +43,7 @@ def get_progress(service: Service, requester: int, job_id: str) -> Progress:
         remaining=0 if job.is_finished else to_come,
         active_workers=0 if job.is_finished else active,
         answers_per_minute=60 * pace,
-        seconds_left=to_come / pace if pace else None,
+        seconds_left=seconds_left,
         recall=RecallRange(**revised[-1]) if revised else plan.quote.recall,
     )
 

@@ -101,7 +101,9 @@ def _tend(service: Service, job_id: int) -> bool:
         return _purge_some(service, job_id)
     match current.status:
         case RoundStatus.OPENING:
-            return opening.carry_on(service, job, current)
+            return opening.carry_on(service, job, current) or closing.close_if_finished(
+                service, job_id
+            )
         case RoundStatus.OPEN:
             if job.is_rehearsal:
                 rehearsal.play_some(service, job, current)

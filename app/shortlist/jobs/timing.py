@@ -1,16 +1,25 @@
 """Timed jobs: fitting the rounds to a closing time and to the crowd that turns up."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+
+import numpy as np
+
 from shortlist.errors import InvalidInputError
 from shortlist.ranking import course
-from shortlist.ranking.history import History
+from shortlist.ranking.engine import Step
+from shortlist.ranking.history import Batch, History
 from shortlist.ranking.plan import Plan
 from shortlist.ranking.settings import Settings
 from shortlist.schemas.rules import WorkRules
 from shortlist.store.rounds import RoundRow
 
 DEFAULT_CAP_PER_ITEM = 200
-LAST_ROUND_HEADROOM = 5
-"""No round follows the last to take a surge. Any part of it is even, so spare tasks do no harm."""
+HEADROOM = 2
+"""A round that ends by the clock, with tasks to spare, never waits for a straggler."""
+LAST_ROUND_HEADROOM = 20
+"""No round follows the last to take a surge. Tasks that nobody reaches cost nothing."""
 
 
 def with_cap(n_items: int, settings: Settings, max_tasks: int) -> Settings:
@@ -45,27 +54,42 @@ def deadline(rules: WorkRules, now: float, share_of_rest: float) -> float | None
     return min(limits, default=None)
 
 
-def resize(history: History, run: list[RoundRow], rules: WorkRules, now: float) -> Plan | None:
-    """A plan whose remaining rounds take what the crowd will give at its latest pace."""
+def is_ripe(row: RoundRow, answered: int, is_rating: bool) -> bool:
+    """Whether an overdue round has enough answers to decide on. If not, the crowd may be late."""
+    one_pass = row.candidates if is_rating else math.ceil(row.candidates / 2)
+    return answered >= (one_pass if row.number == 1 else 1)
+
+
+def take_step(
+    history: History, run: Sequence[RoundRow], rules: WorkRules, now: float
+) -> tuple[Plan | None, Step]:
+    """The next step, and in a timed job the plan that fits it to the crowd's latest pace."""
     plan, last = history.plan, run[-1]
     rounds_left = len(plan.rounds) - len(run)
-    if (
-        rules.closes_at is None
-        or rounds_left < 1
-        or plan.settings.budget is None
-        or plan.revised_after
-    ):
-        return None
+    room = (plan.settings.budget or 0) - sum((row.answered or 0) + row.voided for row in run)
+    if rules.closes_at is None or rounds_left < 1 or room < 1 or plan.revised_after:
+        return None, course.step(history)
     assert last.opened_at is not None
     assert last.closed_at is not None
-    room = plan.settings.budget - sum((row.answered or 0) + row.voided for row in run)
     pace = (last.answered or 0) / max(last.closed_at - last.opened_at, 1e-3)
-    expected = min(room, max(round(pace * (rules.closes_at.timestamp() - now)), rounds_left))
-    if expected < 1:
-        return None
-    resized = course.resize(history, expected)
-    if len(resized.rounds) == len(run) + 1:
-        tasks = min(room, LAST_ROUND_HEADROOM * resized.rounds[-1].tasks)
-        resized.tasks += tasks - resized.rounds[-1].tasks
-        resized.rounds[-1].tasks = tasks
-    return resized
+    expected = max(round(pace * (rules.closes_at.timestamp() - now)), rounds_left)
+    # A lull, such as the night, must not make the rounds too small for the crowd that returns.
+    possible = max(expected, sum(row.answered or 0 for row in run))
+
+    def sized(tasks: int) -> History:
+        return replace(history, plan=course.resize(history, min(tasks, room)))
+
+    if rounds_left > 1:
+        roomy = sized(HEADROOM * possible)
+        return roomy.plan, course.step(roomy)
+    step, roomy = course.step(sized(expected)), sized(LAST_ROUND_HEADROOM * possible)
+    reserve = course.step(course.with_decision(roomy, step.decision)).following
+    if isinstance(step.following, Batch) and isinstance(reserve, Batch):
+        step = Step(step.decision, _topped_up(step.following, reserve))
+    return roomy.plan, step
+
+
+def _topped_up(first: Batch, reserve: Batch) -> Batch:
+    """As long as `reserve`. It starts with `first`, whose pairs suit the turnout to expect."""
+    columns = zip(astuple(first), astuple(reserve), strict=True)
+    return Batch(*(np.concatenate(both)[: len(reserve)] for both in columns))

@@ -1,5 +1,6 @@
 import csv
 import io
+from pathlib import Path
 
 import pytest
 from sqlalchemy import select
@@ -106,3 +107,21 @@ def test_an_erased_participant_leaves_no_trace(requester, service, finish, sweep
     assert job.get("/result")["tasks"] == len(job.exported()) == 115
     assert [row["participant"] for row in payments(job)] == ["keep-me"]
     refused(erased.call("POST", "/leases"), 401)
+    if service.database.is_sqlite:
+        database = Path(service.database.url.database)
+        on_disk = b"".join(file.read_bytes() for file in database.parent.iterdir())
+        assert (b"keep-me" in on_disk, b"forget-me" in on_disk) == (True, False)
+
+
+def test_the_payment_list_tells_who_finished_from_who_left(requester, clock, finish):
+    job = requester.create(recruiting=PROLIFIC, quota=200, pricing=PAY, instructions="word " * 200)
+    leaver, stayer = arrive(job, "leaver"), arrive(job, "stayer")
+    leaver.judge(leaver.take(10))
+    clock.advance(1)
+    finish(job, stayer)
+    clock.advance(1)
+    code = stayer.lease()["exit"]["code"]
+
+    rows = [(row["status"], row["completion_code"], row["earned"]) for row in payments(job)]
+    # A minute of reading each, then 10 and 110 tasks of 6 seconds.
+    assert rows == [("left", "", "0.40"), ("completed", code, "2.40")]

@@ -12,6 +12,7 @@ from shortlist.jobs.history import as_matrix, spans
 from shortlist.jobs.ownership import reading
 from shortlist.jobs.planning import show_revision
 from shortlist.jobs.service import Service, moment
+from shortlist.jobs.staffing import Staffing
 from shortlist.ranking.conduct import Votes, assess
 from shortlist.schemas.base import Page
 from shortlist.schemas.oversight import AuditEntry, Conduct, JoinMinute, Joins, Worker
@@ -85,20 +86,24 @@ def list_audit(
 def payments_csv(service: Service, requester: int, job_id: str) -> Iterator[str]:
     """The work of each person, for approval and bonuses. The only export that names anyone."""
     with reading(service, requester, job_id) as (connection, job):
-        plan = show_revision(revisions.get(connection, job.id, job.revision))
+        revision = revisions.get(connection, job.id, job.revision)
         seconds = answers.seconds_by_worker(connection, job.id)
         rows = [
             row
             for row in workers.of_job(connection, job.id)
             if row.stage != Stage.ERASED and row.crowd == Crowd.PEOPLE
         ]
+    plan, crew = show_revision(revision), Staffing.model_validate(revision.staffing)
     rules, pricing = WorkRules.model_validate(job.rules), plan.quote.pricing
 
     def cells(row: WorkerRow) -> Sequence[object]:
         shown = _show(job, rules, row, None)
-        code = recruiting.farewell(rules, row.stage, row.participant).code
+        has_exit = shown.status == "completed" or Stage(row.stage).is_over
+        code = recruiting.farewell(rules, row.stage, row.participant).code if has_exit else None
         # By the tasks done, not by the time that a worker's own browser claims.
         paid_seconds = row.answered * pricing.seconds_per_task + row.waited_seconds
+        if row.answered or row.stage in (Stage.WAITED, Stage.FAILED_PRACTICE):
+            paid_seconds += crew.preparation_seconds(pricing)
         earned = paid_seconds / 3600 * pricing.hourly_pay
         bonus = max(0, earned - plan.places.reward) if plan.places else 0
         times = (shown.joined_at, shown.consented_at, shown.seen_at)
@@ -115,14 +120,13 @@ def payments_csv(service: Service, requester: int, job_id: str) -> Iterator[str]
 
 
 def _show(job: JobRow, rules: WorkRules, row: WorkerRow, conduct: Conduct | None) -> Worker:
-    has_done_share = job.is_finished or (rules.quota is not None and row.answered >= rules.quota)
     sided = row.lefts + row.rights
     return Worker(
         id=row.public_id,
         name=row.name,
         participant=row.participant,
         crowd=row.crowd,
-        status="completed" if row.stage == Stage.WORKING and has_done_share else row.stage,
+        status=_status(job, rules, row),
         joined_at=moment(row.joined_at),
         seen_at=moment(row.seen_at),
         consented_at=moment(row.consented_at),
@@ -133,6 +137,17 @@ def _show(job: JobRow, rules: WorkRules, row: WorkerRow, conduct: Conduct | None
         waited_seconds=row.waited_seconds,
         conduct=conduct,
     )
+
+
+def _status(job: JobRow, rules: WorkRules, row: WorkerRow) -> str:
+    """`completed` only for those who were told so: at their quota, or by the job's end."""
+    if Stage(row.stage).is_over:
+        return row.stage
+    if rules.quota is not None and row.answered >= rules.quota:
+        return "completed"
+    if job.finished_at is None:
+        return row.stage
+    return "completed" if row.seen_at >= job.finished_at else "left"
 
 
 def _conduct(service: Service, job: JobRow) -> dict[int, Conduct]:

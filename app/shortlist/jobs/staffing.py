@@ -77,14 +77,17 @@ class Staffing(BaseModel):
 
         return bisect_right(range(1, ceiling + 1), 1, key=spent)
 
+    def preparation_seconds(self, pricing: Pricing) -> float:
+        practice = self.practice_tasks * TRIES_PER_PRACTICE_TASK * pricing.seconds_per_task
+        return self.reading_seconds + practice
+
     def _asked(self, tasks: int, rounds: int) -> int:
         overhead = self.overhead(tasks, rounds)
         return tasks + overhead.checks + overhead.spares
 
     def _arrival_seconds(self, pricing: Pricing) -> float:
         """What each person is paid for besides tasks, with waiting at its limit."""
-        practice = self.practice_tasks * TRIES_PER_PRACTICE_TASK * pricing.seconds_per_task
-        return self.reading_seconds + practice + self.waiting_seconds
+        return self.preparation_seconds(pricing) + self.waiting_seconds
 
 
 def warnings(request: CrowdSettings, rules: WorkRules, pricing: Pricing) -> list[str]:

@@ -65,6 +65,7 @@ def erase(service: Service, requester: int, job_id: str, request: EraseRequest) 
         invitations.remove_for(connection, worker.id)
         workers.anonymise(connection, worker.id, digest(new_secret("erased")), job.created_at)
         audit.record(connection, job.id, service.clock(), "erase", {"worker": worker.public_id})
+    service.database.drop_old_pages()
     service.work_is_due.set()
 
 

@@ -27,7 +27,7 @@ class Worker(BaseModel):
     crowd: str
     status: str
     """`consent`, `practice`, `working`, `completed`, `waited`, `no_consent`, `failed_practice`,
-    `blocked`, `voided` or `erased`."""
+    `blocked`, `voided`, `erased`, or in a finished job `left`: gone before their share was done."""
     joined_at: datetime
     seen_at: datetime
     consented_at: datetime | None

@@ -73,6 +73,12 @@ class Database:
                 connection.connection.cursor().execute("BEGIN IMMEDIATE")
             yield connection
 
+    def drop_old_pages(self) -> None:
+        """Empty SQLite's write-ahead log, where erased rows would linger until overwritten."""
+        if self.is_sqlite:
+            with self._turn, reporting_outages(), self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._engine.dispose()
 

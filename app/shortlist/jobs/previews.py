@@ -1,15 +1,13 @@
 """A job as it looks to someone who has not joined it. Nothing here writes."""
 
-from collections.abc import Sequence
-
 from shortlist.jobs import content
 from shortlist.jobs.joining import job_with_code
 from shortlist.jobs.ownership import reading
 from shortlist.jobs.service import Service
-from shortlist.schemas.items import ShownItem
+from shortlist.schemas.items import Content, ShownItem
 from shortlist.schemas.previews import PREVIEW_ITEMS, Draft, Introduction, Preview
 from shortlist.schemas.rules import WorkRules
-from shortlist.store import media
+from shortlist.store import inputs, media
 from shortlist.store.jobs import JobRow
 
 
@@ -21,19 +19,28 @@ def introduce(service: Service, join_code: str) -> tuple[JobRow, Introduction] |
 
 def preview_job(service: Service, requester: int, job_id: str) -> Preview:
     with reading(service, requester, job_id) as (connection, job):
-        rows = media.items_from(connection, job.id, 0, PREVIEW_ITEMS)
+        if job.n_inputs:
+            test, stored = inputs.first(connection, job.id, PREVIEW_ITEMS)
+        else:
+            rows = media.items_from(connection, job.id, 0, PREVIEW_ITEMS)
+            test, stored = None, [row.content for row in rows]
     context = content.shown(job.context) if job.context else None
-    items = [content.shown(row.content) for row in rows]
-    return Preview(**dict(_introduction(job)), context=context, items=items)
+    return Preview(
+        **dict(_introduction(job)),
+        context=context,
+        input=content.shown(test) if test else None,
+        items=[content.shown(each) for each in stored],
+    )
 
 
 def preview_draft(service: Service, requester: int, draft: Draft) -> Preview:
-    context: Sequence[ShownItem | None] = [None]
-    if draft.context:
-        context = content.show_unsaved(service, requester, [draft.context], "context")
+    def show(given: Content | None, field: str) -> ShownItem | None:
+        return content.show_unsaved(service, requester, [given], field)[0] if given else None
+
     return Preview(
         **draft.model_dump(include=set(Introduction.model_fields)),
-        context=context[0],
+        context=show(draft.context, "context"),
+        input=show(draft.input, "input"),
         items=content.show_unsaved(service, requester, draft.items, "items/{}"),
     )
 
@@ -44,6 +51,7 @@ def _introduction(job: JobRow) -> Introduction:
         title=job.title,
         question=job.question,
         instructions=job.instructions,
+        consent=job.consent,
         scale=(job.scale[0], job.scale[1]) if job.scale else None,
         ties=rules.ties,
         skips=rules.skips,

@@ -21,9 +21,9 @@ from shortlist.store.states import JobStatus, RoundStatus
 def offer(service: Service, requester: int, job_id: str) -> RepairOffer:
     """The eliminations that rested on voided answers, and what it takes to hear them again."""
     with reading(service, requester, job_id) as (connection, job):
+        if not job.has_unrepaired_voids:
+            return RepairOffer(eliminations=[], tasks=0, ordered=False)
         ids = items.ids(connection, job.id)
-    if not job.has_unrepaired_voids:
-        return RepairOffer(eliminations=[], tasks=0, ordered=False)
     history = load_history(service, job)
     unsound = course.unsound_eliminations(history)
     return RepairOffer(

@@ -44,13 +44,13 @@ def report(service: Service, findings: Findings) -> Report:
 
 def list_places(service: Service, findings: Findings, limit: int, after: str | None) -> Page[Place]:
     """Best first. A cursor is the rank of the last place before the page."""
-    indexes = range(findings.job.n_items)[paging.position(after) :][: limit + 1]
+    indexes = range(len(findings.stored_ranking))[paging.position(after) :][: limit + 1]
     found = places(service, findings, indexes)
     return paging.page(found, limit, lambda place: place, lambda place: place.rank)
 
 
 def all_places(service: Service, findings: Findings) -> Iterator[list[Place]]:
-    everything = range(findings.job.n_items)
+    everything = range(len(findings.stored_ranking))
     for start in everything[::_PLACES_AT_ONCE]:
         yield places(service, findings, everything[start : start + _PLACES_AT_ONCE])
 

@@ -60,6 +60,12 @@ def newest_findings(service: Service, requester: int, job_id: str) -> Findings:
         return load_findings(connection, job)
 
 
+def finished_revisions(service: Service, requester: int, job_id: str) -> Sequence[int]:
+    """Those that have a result. A timed job also revises its plan between rounds."""
+    with reading(service, requester, job_id) as (connection, job):
+        return results.revisions_with_result(connection, job.id)
+
+
 def load_findings(connection: Connection, job: JobRow, revision: int | None = None) -> Findings:
     """With no `revision`, the newest that has a result."""
     finished = results.revisions_with_result(connection, job.id)

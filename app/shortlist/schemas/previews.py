@@ -14,6 +14,7 @@ class Introduction(BaseModel):
     title: Prose = ""
     question: Prose = ""
     instructions: Prose = ""
+    consent: Prose | None = None
     scale: tuple[float, float] | None = None
     ties: bool = True
     skips: bool = True
@@ -24,9 +25,11 @@ class Draft(Introduction, Request):
     """The visible part of a job that is not yet created."""
 
     context: Content | None = None
+    input: Content | None = Field(default=None, description="If `items` are outputs for one.")
     items: list[Content] = Field(min_length=2, max_length=PREVIEW_ITEMS)
 
 
 class Preview(Introduction):
     context: ShownItem | None
+    input: ShownItem | None
     items: list[ShownItem]

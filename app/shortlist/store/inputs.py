@@ -32,3 +32,12 @@ def ids(connection: Connection, job_id: int) -> Sequence[str]:
     """Indexed by position."""
     statement = select(inputs.c.public_id).where(inputs.c.job_id == job_id)
     return connection.scalars(statement.order_by(inputs.c.position)).all()
+
+
+def first(connection: Connection, job_id: int, n_items: int) -> tuple[Any, Sequence[Any]]:
+    """The content of the first input, and of the first items' outputs for it."""
+    test = select(inputs.c.content).where(inputs.c.job_id == job_id, inputs.c.position == 0)
+    shown = select(outputs.c.content).where(
+        outputs.c.job_id == job_id, outputs.c.item < n_items, outputs.c.input == 0
+    )
+    return connection.scalar(test), connection.scalars(shown.order_by(outputs.c.item)).all()

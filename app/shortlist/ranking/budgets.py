@@ -1,25 +1,41 @@
-"""Elimination rounds for a fixed budget, shaped for expected recall."""
+"""Elimination rounds for a fixed budget, shaped for expected recall.
+
+The constants and powers were fitted on 150 synthetic jobs: 15 to 3,000 items, 6 to 100 tasks an
+item, 2 to 6 rounds, comparisons and ratings. The optimum is flat, so they are rounded freely.
+"""
+
+import math
 
 from shortlist.ranking.plan import PlannedRound
 
-FINAL = 1.0
-POWER = 1.0
-FIRST = 1.0
+CHALLENGERS = 3.2
+"""Scales how many candidates beyond k reach the last round."""
+FIRST_WEIGHT = 1.6
+"""Scales the size of round 1 beside that of each later round."""
+MOST_PASSES = 200
+"""A larger budget keeps this one's shape: the fit says nothing about cutting deeper still."""
 
 
-def budget_rounds(n: int, k: int, budget: int, rounds: int, least_first: int) -> list[PlannedRound]:
-    """Spend `budget` to the last task on `n` candidates, `least_first` or more in round 1."""
-    for depth in range(rounds, 1, -1):
-        sizes = sorted(
-            {round(n * (FINAL * k / n) ** ((i / depth) ** POWER)) for i in range(depth)},
-            reverse=True,
-        )
-        sizes = [size for size in sizes if k < size <= n]
-        if len(sizes) < depth:
-            continue
-        first = max(least_first, int(budget * FIRST / (depth - 1 + FIRST)))
+def budget_rounds(n: int, k: int, budget: int, rounds: int, one_pass: int) -> list[PlannedRound]:
+    """Spend `budget` to the last task on `n` candidates. `one_pass` tasks give each one vote."""
+    passes, losers = min(budget / one_pass, MOST_PASSES), n - k
+    at_stake = min(k, losers)
+    # Few votes make a cut unreliable, so more candidates are kept and round 1 gets more.
+    challengers = CHALLENGERS * math.sqrt(at_stake) * (losers / passes) ** (1 / 3)
+    weight = FIRST_WEIGHT * (losers / at_stake) ** 0.05 / passes**0.125
+    # Rounds that drop under half of the losers would only thin out the votes of round 1.
+    for depth in range(min(rounds, losers.bit_length()), 1, -1):
+        sizes = _funnel(n, k, challengers / (depth - 1), depth)
+        first = one_pass * max(1, round(budget / one_pass * weight / (weight + depth - 1)))
         each, spare = divmod(budget - first, depth - 1)
-        if each >= sizes[1]:
+        if len(set(sizes)) == depth and each >= sizes[1]:
             tasks = [first, *[each] * (depth - 2), each + spare]
             return [PlannedRound(candidates=m, tasks=t) for m, t in zip(sizes, tasks, strict=True)]
     return [PlannedRound(candidates=n, tasks=budget)]
+
+
+def _funnel(n: int, k: int, challengers: float, depth: int) -> list[int]:
+    """The candidates beyond k shrink by the same factor in each round."""
+    losers = n - k
+    kept = max(1, min(challengers, losers / 2)) / losers
+    return [n, *(k + round(losers * kept ** (done / (depth - 1))) for done in range(1, depth))]

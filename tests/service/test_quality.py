@@ -108,6 +108,14 @@ def test_checks_stay_within_the_overhead_that_the_plan_states(requester):
     assert sum(map(is_check, asked)) == job.created["plan"]["overhead"]["checks"] == 8
 
 
+@pytest.mark.parametrize(("quota", "advice"), [(60, []), (21, ["0.5."])])
+def test_a_plan_warns_if_its_checks_would_run_out(requester, quota, advice):
+    body = {"n_items": 50, "k": 5, "checks": CHECKS, "quota": quota}
+    warnings = ok(requester.call("POST", "/plans", json=body))["warnings"]
+
+    assert [text.split()[-1] for text in warnings if "check_share" in text] == advice
+
+
 def test_a_rate_job_checks_ratings_against_a_range(requester):
     checks = [{"item": {"text": f"item {100 + n}"}, "ratings": [1, 2]} for n in range(8)]
     job = requester.create(kind="rate", scale=[1, 5], checks=checks)

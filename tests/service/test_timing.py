@@ -20,9 +20,14 @@ def test_a_spare_copy_finishes_a_round_that_a_dropout_holds_up(requester):
     assert dropout.judge(held) == ["late", "late"]
 
 
-def test_spares_stay_within_the_overhead_that_the_plan_states(requester):
+def test_spares_wait_for_the_last_tasks_and_stay_within_the_stated_overhead(requester):
     job = requester.create(20, budget=20, rounds=1, spares=0.12)
-    job.join().take(20)
+    holder = job.join()
+    held = holder.take(20)
+    holder.judge(held[:16])
+    assert job.join().lease()["reason"] == "leased_out"
+
+    holder.judge(held[16:17])
     copies = [task["id"] for _ in range(8) for task in job.join().take(5)]
 
     assert len(copies) == len(set(copies)) == job.created["plan"]["overhead"]["spares"] == 3

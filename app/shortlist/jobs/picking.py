@@ -87,9 +87,14 @@ def _spare(shift: Shift) -> int | None:
     worker = shift.worker
     if not worker.spares_left:
         return None
-    number = shift.queue.take_spare(worker.id, MOST_SPARES_OF_A_TASK, repeats=False)
+    # Spares are held back until there is one for each task that needs it. Spent sooner, they go
+    # on tasks that are about to be answered, and none is left for those that dropouts hold.
+    copies, needed = shift.queue.least_copied()
+    if needed > worker.spares_left or copies >= MOST_SPARES_OF_A_TASK:
+        return None
+    number = shift.queue.take_spare(worker.id, copies + 1, repeats=False)
     if number is None and shift.rules.repeats:
-        number = shift.queue.take_spare(worker.id, MOST_SPARES_OF_A_TASK, repeats=True)
+        number = shift.queue.take_spare(worker.id, copies + 1, repeats=True)
     paid_for = number and rounds.spend_spare(shift.connection, worker.job_id, worker.round)
     return number if paid_for else None
 

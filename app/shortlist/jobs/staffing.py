@@ -14,6 +14,8 @@ TRIES_PER_PRACTICE_TASK = 1.5
 """Allows for reading the feedback, and for the odd second try."""
 PROLIFIC_LEAST_HOURLY_PAY = {"£": 6, "$": 8}
 FEWEST_CHECKS = 5
+CHECKS_FOR_A_NEWCOMER = 7
+"""About what it takes to trust or block a worker, with the odd one after that."""
 
 
 class Staffing(BaseModel):
@@ -103,4 +105,12 @@ def warnings(request: CrowdSettings, rules: WorkRules, pricing: Pricing) -> list
             f"With fewer than {FEWEST_CHECKS} checks, automatic blocking catches workers who keep "
             "to one side, but few who answer at random."
         )
+    if rules.quota and len(request.checks) >= FEWEST_CHECKS:
+        needed = CHECKS_FOR_A_NEWCOMER / max(rules.quota - CHECKS_FOR_A_NEWCOMER, 1)
+        if rules.check_share < min(needed, 1):
+            found.append(
+                f"Each worker gets about {CHECKS_FOR_A_NEWCOMER} checks, so they will run out and "
+                "later workers will go unchecked. Raise the quota, or check_share to "
+                f"{min(math.ceil(needed * 100) / 100, 1):g}."
+            )
     return found

@@ -86,8 +86,8 @@ def is_new_to_worker(pair: ColumnElement[int]) -> ColumnElement[bool]:
 
 
 def without_items(positions: Collection[int]) -> list[ColumnElement[bool]]:
-    sides = (tasks.c.left_item, tasks.c.right_item) if positions else ()
-    return [side.not_in(positions) for side in sides]
+    sides = (tasks.c.left_item, tasks.c.right_item)
+    return [side != position for side in sides for position in positions]
 
 
 _UNTOUCHED = _no_answer(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number)
@@ -143,6 +143,15 @@ _COUNT_AVAILABLE = Prepared(
 )
 
 
+_LEAST_COPIED = (
+    select(tasks.c.spares, func.count())
+    .where(_OPEN, ~_AVAILABLE)
+    .group_by(tasks.c.spares)
+    .order_by(tasks.c.spares)
+    .limit(1)
+)
+
+
 def _content(position: ColumnElement[int]) -> ColumnElement[Any]:
     """The item, or on a task that has an input, its output for that."""
     item = select(items.c.content).where(
@@ -194,6 +203,11 @@ class Queue(NamedTuple):
     def any_pairs(self, worker: int, limit: int) -> list[Offer]:
         """The next available tasks, except those that the worker has skipped."""
         return self._offers(_any_pairs(self.own_items), worker=worker, limit=limit)
+
+    def least_copied(self) -> tuple[int, int]:
+        """The fewest spare copies of any leased task, and how many tasks have that few."""
+        row = self.connection.execute(_LEAST_COPIED, self._scope).first()
+        return (row[0], row[1]) if row else (0, 0)
 
     def take_spare(self, worker: int, most_copies: int, repeats: bool) -> int | None:
         """Count one more copy of a task that others hold: the least copied, longest held."""

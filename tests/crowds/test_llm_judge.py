@@ -64,6 +64,7 @@ def test_systems_are_shown_by_their_output_for_each_input(new_judge, model):
 
     assert judge(["x", "x"], ["y", "y"], ["p", "q"]) == ["right", "left"]
     assert [shown_in(body)["Input"][0] for body in model.charged] == ["p", "q"]
+    assert shortlist.top_k(["x", "y"], judge, k=1, inputs=["p"], budget=4).top == ["y"]
 
 
 def test_paths_and_bytes_are_shown_as_images_that_any_server_takes(new_judge, model, tmp_path):

@@ -3,6 +3,7 @@ import pickle
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -242,6 +243,8 @@ def test_a_run_starts_from_earlier_comparisons():
         ({"seed": -1}, "seed"),
         ({"batch_size": 0}, "batch_size"),
         ({"earlier": [(1, 99)]}, "earlier"),
+        ({"inputs": []}, "inputs"),
+        ({"inputs": "abc"}, "inputs"),
         ({"earlier": [(1, 2, "first")]}, "earlier/0"),
         ({"earlier": [(1, 2)], "strategy": "racing"}, "earlier"),
     ],
@@ -250,6 +253,46 @@ def test_bad_arguments_are_refused_before_the_judge_is_paid(arguments, field):
     with pytest.raises(InvalidInputError) as refusal:
         shortlist.top_k(**{"items": ITEMS, "judge": Judge(1, crash), "k": 1} | arguments)
     assert refusal.value.field == field
+
+
+INPUTS = [{"case": number, "hard": number == 0} for number in range(4)]
+
+
+def best_on_most(lefts, rights, inputs):
+    """The larger item wins, except on the one hard input."""
+    rows = zip(lefts, rights, inputs, strict=True)
+    return ["left" if (a > b) != test["hard"] else "right" for a, b, test in rows]
+
+
+def test_each_task_draws_an_input_evenly_and_the_best_on_average_wins():
+    run = shortlist.Run(range(4), k=1, inputs=INPUTS, budget=1600, rounds=1, seed=1)
+
+    assert Counter(task.input["case"] for task in run.ask()) == dict.fromkeys(range(4), 400)
+    assert run.finish(best_on_most).top == [3]
+
+
+def test_each_rated_item_meets_every_input_equally_often():
+    seen = Counter()
+
+    def rate(items, inputs):
+        seen.update(zip(items, inputs, strict=True))
+        return items
+
+    shortlist.top_k_rated(range(3), rate, k=1, scale=(0, 2), inputs=list("ab"), budget=24, rounds=1)
+    assert seen == {(item, test): 4 for item in range(3) for test in "ab"}
+
+
+def test_a_resumed_run_keeps_each_tasks_input_and_refuses_other_inputs(tmp_path):
+    path = tmp_path / "run.npz"
+    run = shortlist.Run(ITEMS, inputs=INPUTS, checkpoint=path, **SETTINGS)
+    shuffled = [dict(reversed(test.items())) for test in reversed(INPUTS)]
+
+    assert shortlist.Run.load(path, ITEMS, shuffled).ask() == run.ask()
+    for other in (None, INPUTS[1:], [*INPUTS[1:], "new"]):
+        with pytest.raises(InvalidInputError, match="same inputs"):
+            shortlist.Run.load(path, ITEMS, other)
+    resumed = shortlist.top_k(ITEMS, best_on_most, inputs=INPUTS, checkpoint=path, **SETTINGS)
+    assert resumed == shortlist.top_k(ITEMS, best_on_most, inputs=INPUTS, **SETTINGS)
 
 
 def test_a_round_too_large_for_memory_is_refused():

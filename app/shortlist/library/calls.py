@@ -11,12 +11,17 @@ from shortlist.library.run import FilePath, Run
 from shortlist.ranking import outlook
 from shortlist.ranking.result import Result
 
+Choices = Iterable[str | None]
+Ratings = Iterable[float | None]
+
 
 def top_k(
     items: Iterable[Item],
-    judge: Callable[[list[Item], list[Item]], Iterable[str | None]],
+    judge: Callable[[list[Item], list[Item]], Choices]
+    | Callable[[list[Item], list[Item], list[Any]], Choices],
     k: int,
     *,
+    inputs: Iterable[Any] | None = None,
     seed: int | None = None,
     earlier: Earlier | None = None,
     checkpoint: FilePath | None = None,
@@ -28,16 +33,22 @@ def top_k(
     `judge(lefts, rights)` is called once per round, or with at most `batch_size` tasks at a
     time, and returns "left", "right", "tie" or None (no vote) for each position. With a
     `checkpoint` path every reply is saved, and the same call resumes where the last one stopped.
+
+    With `inputs`, the items are systems: each task draws one input, evenly, and the judge gets
+    those as a third list.
     """
-    run = Run(items, k=k, seed=seed, earlier=earlier, checkpoint=checkpoint, **options)
+    run = Run(
+        items, k=k, inputs=inputs, seed=seed, earlier=earlier, checkpoint=checkpoint, **options
+    )
     return run.finish(judge, batch_size)
 
 
 def top_k_rated(
     items: Iterable[Item],
-    rate: Callable[[list[Item]], Iterable[float | None]],
+    rate: Callable[[list[Item]], Ratings] | Callable[[list[Item], list[Any]], Ratings],
     k: int,
     *,
+    inputs: Iterable[Any] | None = None,
     scale: tuple[float, float] | None = None,
     sigma: float | None = None,
     seed: int | None = None,
@@ -49,11 +60,13 @@ def top_k_rated(
 
     `rate(items)` is called like the judge of `top_k`, and returns a number or None for each.
     Give the `scale` that ratings lie on or, for unbounded rewards, their sub-Gaussian `sigma`.
+    With `inputs`, it gets each task's input as a second list.
     """
     run = Run(
         items,
         k=k,
         kind="rate",
+        inputs=inputs,
         scale=scale,
         sigma=sigma,
         seed=seed,

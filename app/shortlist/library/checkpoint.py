@@ -6,14 +6,14 @@ import tempfile
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from shortlist.errors import InvalidInputError
-from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, History
+from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, History, Ints
 from shortlist.ranking.plan import Plan
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import Settings
@@ -24,6 +24,8 @@ class OpenRound:
     answers: Answers
     told: NDArray[np.bool_]
     """Tells "no vote" from "not answered yet", which are both NaN among the values."""
+    inputs: Ints | None = None
+    """Each task's test input, by position, in a run that has any."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,12 @@ class Progress:
     """None once the run is done."""
     results: list[Result[int]] = field(default_factory=list)
     """One for each revision of the plan that has finished."""
+    n_inputs: int = 0
+
+
+class Fingerprints(NamedTuple):
+    items: NDArray[np.uint64]
+    inputs: NDArray[np.uint64]
 
 
 class _Header(BaseModel):
@@ -46,14 +54,14 @@ class _Header(BaseModel):
     results: list[Result[int]]
 
 
-def write_checkpoint(path: Path, progress: Progress, fingerprints: NDArray[np.uint64]) -> None:
+def write_checkpoint(path: Path, progress: Progress, fingerprints: Fingerprints) -> None:
     """Whenever the process dies, `path` holds either the old checkpoint or the new one."""
     arrays = _arrays(progress)
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
-            np.savez(file, items=fingerprints, **arrays)
+            np.savez(file, items=fingerprints.items, inputs=fingerprints.inputs, **arrays)
             file.flush()
             os.fsync(file.fileno())
         Path(draft).replace(path)
@@ -61,12 +69,11 @@ def write_checkpoint(path: Path, progress: Progress, fingerprints: NDArray[np.ui
         Path(draft).unlink(missing_ok=True)
 
 
-def read_checkpoint(path: Path) -> tuple[Progress, NDArray[np.uint64]]:
-    """The progress, and the fingerprints of its items."""
+def read_checkpoint(path: Path) -> tuple[Progress, Fingerprints]:
     with path.open("rb") as file:
         try:
             arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-            return _progress(arrays), arrays["items"]
+            return _progress(arrays), Fingerprints(arrays["items"], arrays["inputs"])
         except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
             raise InvalidInputError(
                 f"{path} is not a checkpoint, or it is damaged or from a newer Shortlist. "
@@ -93,6 +100,8 @@ def _arrays(progress: Progress) -> dict[str, Any]:
     if progress.open_round is not None:
         parts["open"] = progress.open_round.answers
         arrays["open.told"] = progress.open_round.told
+        if progress.open_round.inputs is not None:
+            arrays["open.inputs"] = progress.open_round.inputs
     for name, answers in parts.items():
         arrays[f"{name}.left"] = answers.batch.left
         arrays[f"{name}.right"] = answers.batch.right
@@ -109,6 +118,8 @@ def _progress(arrays: dict[str, Any]) -> Progress:
     header = _Header.model_validate(json.loads(arrays["header"].tobytes()))
     rounds = [ClosedRound(answers(f"round{at}"), d) for at, d in enumerate(header.decisions)]
     earlier = answers("earlier") if "earlier.values" in arrays else None
-    open_round = OpenRound(answers("open"), arrays["open.told"]) if "open.told" in arrays else None
+    open_round = None
+    if "open.told" in arrays:
+        open_round = OpenRound(answers("open"), arrays["open.told"], arrays.get("open.inputs"))
     history = History(header.plan, header.seed, rounds, earlier)
-    return Progress(header.asked, history, open_round, header.results)
+    return Progress(header.asked, history, open_round, header.results, len(arrays["inputs"]))

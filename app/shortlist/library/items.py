@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import re
 import reprlib
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from shortlist.errors import InvalidInputError
 from shortlist.ranking.result import Result, Standing
 
 Item = TypeVar("Item", bound=Hashable)
+Entry = TypeVar("Entry")
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
@@ -41,6 +42,15 @@ def distinct_items(items: Iterable[Item]) -> list[Item]:
     return list(position)
 
 
+def listed_inputs(inputs: Iterable[Entry] | None) -> list[Entry]:
+    if inputs is None:
+        return []
+    is_list = isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes)
+    if not (listed := list(inputs) if is_list else []):
+        raise InvalidInputError("inputs must be a list of one or more tests.", field="inputs")
+    return listed
+
+
 def in_own_items(result: Result[int], items: Sequence[Item]) -> Result[Item]:
     fields = dict(result) | {
         "top": [items[i] for i in result.top],
@@ -51,19 +61,19 @@ def in_own_items(result: Result[int], items: Sequence[Item]) -> Result[Item]:
     return Result(**fields)
 
 
-def fingerprints(items: Sequence[Hashable]) -> NDArray[np.uint64]:
+def fingerprints(items: Sequence[object]) -> NDArray[np.uint64]:
     """A number for each item that is the same in another process, unlike its `hash`."""
     digests = (hashlib.blake2b(ascii(_describe(item)).encode(), digest_size=8) for item in items)
     return np.frombuffer(b"".join(digest.digest() for digest in digests), dtype="<u8")
 
 
-def in_saved_order(items: Sequence[Item], saved: NDArray[np.uint64]) -> list[Item]:
+def in_saved_order(items: Sequence[Entry], saved: NDArray[np.uint64], field: str) -> list[Entry]:
     """Order may change between processes, as it does for a set or a folder listing."""
     if len(items) != len(saved):
         raise InvalidInputError(
-            f"The checkpoint has {len(saved):,} items, not {len(items):,}. "
-            "Pass the same items, or choose another checkpoint path.",
-            field="items",
+            f"The checkpoint has {len(saved):,} {field}, not {len(items):,}. "
+            f"Pass the same {field}, or choose another checkpoint path.",
+            field=field,
         )
     given = fingerprints(items)
     # Stable sorts pair off items that look alike by their position.
@@ -71,9 +81,9 @@ def in_saved_order(items: Sequence[Item], saved: NDArray[np.uint64]) -> list[Ite
     if not np.array_equal(given[given_order], saved[saved_order]):
         at = int(np.argmin(np.isin(given, saved)))
         raise InvalidInputError(
-            f"The checkpoint has other items: {reprlib.repr(items[at])} is not among them. "
-            "Pass the same items, or choose another checkpoint path.",
-            field=f"items/{at}",
+            f"The checkpoint has other {field}: {reprlib.repr(items[at])} is not among them. "
+            f"Pass the same {field}, or choose another checkpoint path.",
+            field=f"{field}/{at}",
         )
     return [items[i] for i in given_order[np.argsort(saved_order)]]
 
@@ -85,6 +95,8 @@ def _describe(item: object) -> str:
         return repr(item)
     if isinstance(item, tuple):
         return f"({','.join(map(_describe, item))})"
+    if isinstance(item, Mapping):
+        return f"{{{','.join(sorted(map(_describe, item.items())))}}}"
     if isinstance(item, frozenset):
         return f"{{{','.join(sorted(map(_describe, item)))}}}"
     if dataclasses.is_dataclass(item) and not isinstance(item, type):

@@ -10,16 +10,28 @@ from pathlib import Path
 from typing import Any, Generic, Literal, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shortlist.errors import ConflictError, InvalidInputError
 from shortlist.library import steps
-from shortlist.library.checkpoint import OpenRound, Progress, read_checkpoint, write_checkpoint
+from shortlist.library.checkpoint import (
+    Fingerprints,
+    OpenRound,
+    Progress,
+    read_checkpoint,
+    write_checkpoint,
+)
 from shortlist.library.earlier import Earlier, as_answers, read_votes
-from shortlist.library.items import Item, distinct_items, fingerprints, in_own_items, in_saved_order
+from shortlist.library.items import (
+    Item,
+    distinct_items,
+    fingerprints,
+    in_own_items,
+    in_saved_order,
+    listed_inputs,
+)
 from shortlist.library.options import Options, make_seed, whole_number
 from shortlist.library.replies import allowed_replies, read_replies
-from shortlist.ranking.history import NO_ITEM, Ints
+from shortlist.ranking.history import Ints
 from shortlist.ranking.plan import Plan
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import parse_settings
@@ -35,6 +47,8 @@ class Task(Generic[Item]):
     left: Item
     right: Item | None
     """None in a run of ratings."""
+    input: Any = None
+    """The test input on which to judge, in a run that has any."""
 
     @property
     def item(self) -> Item:
@@ -61,6 +75,7 @@ class Run(Generic[Item]):
         kind: Literal["compare", "rate"] = "compare",
         scale: tuple[float, float] | None = None,
         sigma: float | None = None,
+        inputs: Iterable[Any] | None = None,
         seed: int | None = None,
         earlier: Earlier | None = None,
         checkpoint: FilePath | None = None,
@@ -75,20 +90,23 @@ class Run(Generic[Item]):
                 'Only the strategy "contenders" can start from earlier comparisons.',
                 field="earlier",
             )
-        self._items = distinct_items(items)
+        self._items, self._inputs = distinct_items(items), listed_inputs(inputs)
         self._checkpoint = None if checkpoint is None else Path(checkpoint)
         if self._checkpoint and self._checkpoint.exists():
             self._resume(self._checkpoint)
             steps.require_same(self._progress, settings, seed, as_answers(votes, self._items))
         else:
             answers = as_answers(votes, self._items)
-            self._keep(steps.start(len(self._items), settings, make_seed(seed), answers))
+            sizes = len(self._items), len(self._inputs)
+            self._keep(steps.start(*sizes, settings, make_seed(seed), answers))
 
     @classmethod
-    def load(cls, checkpoint: FilePath, items: Iterable[Item]) -> "Run[Item]":
+    def load(
+        cls, checkpoint: FilePath, items: Iterable[Item], inputs: Iterable[Any] | None = None
+    ) -> "Run[Item]":
         """Resume a saved run with its own settings, and keep saving to the same file."""
         run = cls.__new__(cls)
-        run._items = distinct_items(items)
+        run._items, run._inputs = distinct_items(items), listed_inputs(inputs)
         run._checkpoint = Path(checkpoint)
         run._resume(run._checkpoint)
         return run
@@ -113,14 +131,14 @@ class Run(Generic[Item]):
         current = self._open_round()
         if current is None:
             return []
-        batch, first_id = current.answers.batch, self._first_id()
+        first_id = self._first_id()
         number = len(self._progress.history.rounds) + 1
         waiting = _waiting(current, limit, "limit")
-        sides = zip(batch.left[waiting].tolist(), batch.right[waiting].tolist(), strict=True)
-        return [
-            Task(first_id + at, number, self._items[a], None if b == NO_ITEM else self._items[b])
-            for at, (a, b) in zip(waiting.tolist(), sides, strict=True)
-        ]
+        lefts, *rest = self._columns(current, waiting)
+        if self.plan.settings.kind == "rate":
+            rest.insert(0, [None] * len(lefts))
+        rows = zip(waiting.tolist(), lefts, *rest, strict=True)
+        return [Task(first_id + at, number, *shown) for at, *shown in rows]
 
     def tell(self, replies: Mapping[int, object]) -> None:
         """Count replies by task id, in any order and any number at a time.
@@ -151,9 +169,8 @@ class Run(Generic[Item]):
     ) -> Result[Item]:
         """Put every remaining task to a judge like that of `top_k` or `top_k_rated`."""
         while (current := self._open_round()) is not None:
-            batch, waiting = current.answers.batch, _waiting(current, batch_size, "batch_size")
-            sides = [batch.left] if self.plan.settings.kind == "rate" else [batch.left, batch.right]
-            returned = judge(*([self._items[i] for i in side[waiting].tolist()] for side in sides))
+            waiting = _waiting(current, batch_size, "batch_size")
+            returned = judge(*self._columns(current, waiting))
             self._count(current, waiting, self._one_reply_each(returned, len(waiting)))
         return self.result()
 
@@ -179,12 +196,22 @@ class Run(Generic[Item]):
         self._keep(steps.extend(self._progress, budget, rounds))
 
     @cached_property
-    def _fingerprints(self) -> NDArray[np.uint64]:
-        return fingerprints(self._items)
+    def _fingerprints(self) -> Fingerprints:
+        return Fingerprints(fingerprints(self._items), fingerprints(self._inputs))
+
+    def _columns(self, current: OpenRound, places: Ints) -> list[list[Any]]:
+        """A judge's arguments: the items on each side, and then any inputs."""
+        batch = current.answers.batch
+        sides = [batch.left] if self.plan.settings.kind == "rate" else [batch.left, batch.right]
+        columns = [[self._items[i] for i in side[places].tolist()] for side in sides]
+        if current.inputs is not None:
+            columns.append([self._inputs[i] for i in current.inputs[places].tolist()])
+        return columns
 
     def _resume(self, path: Path) -> None:
-        self._progress, saved_items = read_checkpoint(path)
-        self._items = in_saved_order(self._items, saved_items)
+        self._progress, saved = read_checkpoint(path)
+        self._items = in_saved_order(self._items, saved.items, "items")
+        self._inputs = in_saved_order(self._inputs, saved.inputs, "inputs")
 
     def _keep(self, progress: Progress) -> None:
         self._progress = progress

@@ -8,6 +8,7 @@ from shortlist.errors import InvalidInputError, LimitError
 from shortlist.library.checkpoint import OpenRound, Progress
 from shortlist.ranking import engine
 from shortlist.ranking.history import Answers, Batch, ClosedRound, History
+from shortlist.ranking.inputs import draw_inputs
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import Settings
 
@@ -15,9 +16,11 @@ MAX_ROUND_TASKS = 100_000_000
 """A round is held in memory, at some tens of bytes a task."""
 
 
-def start(n_items: int, settings: Settings, seed: int, earlier: Answers | None) -> Progress:
+def start(
+    n_items: int, n_inputs: int, settings: Settings, seed: int, earlier: Answers | None
+) -> Progress:
     history = History(engine.make_plan(n_items, settings), seed, earlier=earlier)
-    return _follow(Progress(settings, history), history)
+    return _follow(Progress(settings, history, n_inputs=n_inputs), history)
 
 
 def close_round(progress: Progress, answers: Answers) -> Progress:
@@ -78,7 +81,10 @@ def _follow(progress: Progress, history: History) -> Progress:
         decided = ClosedRound(history.rounds[-1].answers, step.decision)
         history = replace(history, rounds=[*history.rounds[:-1], decided])
     if not isinstance(step.following, Batch):
-        return Progress(progress.asked, history, None, [*progress.results, step.following])
-    size = len(step.following)
-    opened = OpenRound(Answers(step.following, np.full(size, np.nan)), np.zeros(size, bool))
-    return Progress(progress.asked, history, opened, progress.results)
+        results = [*progress.results, step.following]
+        return replace(progress, history=history, open_round=None, results=results)
+    batch, size, inputs = step.following, len(step.following), None
+    if progress.n_inputs:
+        inputs = draw_inputs(batch, progress.n_inputs, history.seed, len(history.rounds) + 1)
+    opened = OpenRound(Answers(batch, np.full(size, np.nan)), np.zeros(size, bool), inputs)
+    return replace(progress, history=history, open_round=opened)

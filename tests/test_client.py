@@ -304,8 +304,9 @@ def test_a_malformed_key_or_id_is_refused_before_sending(server):
                 client.delete(job_id)
 
 
-def test_every_typed_keyword_is_one_that_the_service_takes():
-    assert set(JobKeywords.__annotations__) <= set(JobRequest.model_fields)
+def test_the_typed_keywords_are_those_that_the_service_takes():
+    taken_apart = {"items", "earlier", "sigma"}
+    assert set(JobKeywords.__annotations__) == set(JobRequest.model_fields) - taken_apart
 
 
 def test_the_client_loads_none_of_the_server():

@@ -1,100 +1,38 @@
 """Typed access to a Shortlist service: `Client` for requesters, `Worker` for workers."""
 
-import csv
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from io import TextIOWrapper
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Literal, NotRequired, Self, TypedDict, Unpack
-from urllib.parse import quote
+from typing import Literal, Unpack
 
-from shortlist.connection import Call, Connection, Reply, Retries, ServiceError
-from shortlist.errors import ConflictError, InvalidInputError
-from shortlist.files import ParsedItem, ParsedItems
+from shortlist.connection import Call, Connection, Retries, ServiceError
+from shortlist.errors import ConflictError
+from shortlist.files import Missing, ParsedItem, ParsedItems, ParsedOutputs, ParsedSystem
 from shortlist.ranking.pricing import Pricing
 from shortlist.ranking.result import Result
-from shortlist.ranking.settings import StrategyName
+from shortlist.remote.caller import path_of
+from shortlist.remote.integrations import IntegrationCalls
+from shortlist.remote.keywords import Fields, JobKeywords, SettingKeywords
+from shortlist.remote.oversight import OversightCalls
+from shortlist.remote.worker import Worker
 from shortlist.schemas.base import Page
-from shortlist.schemas.items import Content, Item, ListedItem, Upload
-from shortlist.schemas.jobs import Job, JobResult, JobSummary, Plan, Round
+from shortlist.schemas.items import Item, ListedItem, Upload
+from shortlist.schemas.jobs import Curve, Job, JobResult, JobSummary, Plan, Round
 from shortlist.schemas.keys import Key, NewKey
-from shortlist.schemas.results import Report, Share
-from shortlist.schemas.webhooks import Delivery, NewWebhook, Webhook
-from shortlist.schemas.work import (
-    MAX_ANSWER_COUNT,
-    Answer,
-    Briefing,
-    HandedBack,
-    Leases,
-    NewWorker,
-    Receipt,
-    Receipts,
-    Task,
-)
+from shortlist.schemas.previews import Draft, Preview
+from shortlist.schemas.results import RankedReport, Report, Share
+from shortlist.schemas.work import Answer
 
 __all__ = ["Answer", "Client", "Connection", "Pricing", "Retries", "ServiceError", "Worker"]
+
+AnswersFormat = Literal["full", "evalica", "crowd-kit"]
 
 Vote = Sequence[str | None]
 """The left item's id, the right one's, and "left", "right" or "tie". Anything further is unused."""
 
 
-class SettingKeywords(TypedDict):
-    """The settings of a plan or job. The service fills in those left out."""
-
-    k: int
-    strategy: NotRequired[StrategyName | Literal["auto"]]
-    rounds: NotRequired[int | None]
-    gap: NotRequired[float | None]
-    tolerance: NotRequired[float | None]
-    budget: NotRequired[int | None]
-    confidence: NotRequired[float]
-    calibration: NotRequired[Literal["exact", "paper"]]
-    kind: NotRequired[Literal["compare", "rate"]]
-    scale: NotRequired[tuple[float, float] | None]
-    pricing: NotRequired[Pricing | Mapping[str, float]]
-
-
-class JobKeywords(SettingKeywords):
-    title: str
-    question: str
-    instructions: NotRequired[str]
-    context: NotRequired[Content | None]
-    seed: NotRequired[int | None]
-    lease_seconds: NotRequired[float]
-    repeats: NotRequired[bool]
-    ties: NotRequired[bool]
-    skips: NotRequired[bool]
-    quota: NotRequired[int | None]
-
-
-class _Caller:
-    """Calls a service with one secret. Given a URL, it owns a connection; given one, it shares."""
-
-    def __init__(
-        self, url: str | Connection, secret: str | None, retries: Retries | None = None
-    ) -> None:
-        self._owns_connection = isinstance(url, str)
-        self.connection = Connection(url, retries=retries) if isinstance(url, str) else url
-        self._secret = secret
-
-    def close(self) -> None:
-        if self._owns_connection:
-            self.connection.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _fetch(self, call: Call, reply: type[Reply]) -> Reply:
-        return self.connection.fetch(call, self._secret, reply)
-
-
-class Client(_Caller):
+class Client(OversightCalls, IntegrationCalls):
     """A requester's view of the service. Whatever it refuses raises `ServiceError`."""
 
     def __init__(
@@ -107,6 +45,16 @@ class Client(_Caller):
 
     def plan(self, n_items: int, **settings: Unpack[SettingKeywords]) -> Plan:
         return self._fetch(Call("POST", "/v1/plans", {"n_items": n_items, **settings}), Plan)
+
+    def curve(
+        self,
+        n_items: int,
+        budgets: Sequence[int] | None = None,
+        **settings: Unpack[SettingKeywords],
+    ) -> Curve:
+        """Each strategy's expected recall at a range of budgets."""
+        body = {"n_items": n_items, "budgets": budgets, **settings}
+        return self._fetch(Call("POST", "/v1/plans/curve", body), Curve)
 
     def rank(self, earlier: Iterable[Vote], *, k: int, seed: int = 0) -> Result[str]:
         """Rank items by comparisons that you already have, at no cost."""
@@ -127,16 +75,40 @@ class Client(_Caller):
         query = {"filename": filename, "header": header, **columns}
         return self._fetch(Call("POST", "/v1/items/parse", data, query), ParsedItems)
 
+    def parse_outputs(
+        self,
+        data: bytes,
+        filename: str,
+        *,
+        item_column: str | None = None,
+        input_column: str | None = None,
+        output_column: str | None = None,
+        missing: Missing = "refuse",
+    ) -> ParsedOutputs:
+        """Have the service read a table of item, input and output, for `create_job`."""
+        query = {
+            "filename": filename,
+            "item_column": item_column,
+            "input_column": input_column,
+            "output_column": output_column,
+            "missing": missing,
+        }
+        return self._fetch(Call("POST", "/v1/outputs/parse", data, query), ParsedOutputs)
+
+    def preview(self, draft: Draft | Fields) -> Preview:
+        """A few items as workers would get them. Nothing is stored."""
+        return self._fetch(Call("POST", "/v1/previews", draft), Preview)
+
     def upload(self, data: bytes, filename: str = "") -> Upload:
         """Store an image, a clip or a PDF. Give its `id` as an item's `upload`."""
         return self._fetch(Call("POST", "/v1/uploads", data, {"filename": filename}), Upload)
 
     def items(self, job_id: str, *, page_size: int | None = None) -> Iterator[ListedItem]:
-        return self._entries(_path("jobs", job_id, "items"), Page[ListedItem], page_size)
+        return self._entries(path_of("jobs", job_id, "items"), Page[ListedItem], page_size)
 
     def create_job(
         self,
-        items: Iterable[str | Item | ParsedItem | Mapping[str, object]],
+        items: Iterable[str | Item | ParsedItem | ParsedSystem | Fields],
         *,
         earlier: Iterable[Vote] = (),
         idempotency_key: str | None = None,
@@ -152,19 +124,27 @@ class Client(_Caller):
         return self._fetch(Call("POST", "/v1/jobs", body, headers=headers), Job)
 
     def job(self, job_id: str) -> Job:
-        return self._fetch(Call("GET", _path("jobs", job_id)), Job)
+        return self._fetch(Call("GET", path_of("jobs", job_id)), Job)
 
     def jobs(self, *, page_size: int | None = None) -> Iterator[JobSummary]:
         return self._entries("/v1/jobs", Page[JobSummary], page_size)
 
     def rounds(self, job_id: str, *, page_size: int | None = None) -> Iterator[Round]:
-        return self._entries(_path("jobs", job_id, "rounds"), Page[Round], page_size)
+        return self._entries(path_of("jobs", job_id, "rounds"), Page[Round], page_size)
 
     def pause(self, job_id: str) -> Job:
         return self._order(job_id, "pause")
 
     def resume(self, job_id: str) -> Job:
         return self._order(job_id, "resume")
+
+    def finish(self, job_id: str) -> Job:
+        """End the job with a result from the answers so far. It is `done` a moment later."""
+        return self._order(job_id, "finish")
+
+    def rehearse(self, job_id: str) -> Job:
+        """A copy of the job, which a simulated crowd answers."""
+        return self._fetch(Call("POST", path_of("jobs", job_id, "rehearse"), repeatable=False), Job)
 
     def cancel(self, job_id: str) -> Job:
         return self._order(job_id, "cancel")
@@ -189,24 +169,37 @@ class Client(_Caller):
             raise
 
     def delete(self, job_id: str) -> None:
-        call = Call("DELETE", _path("jobs", job_id), done_if_missing=True)
-        self.connection.send(call, self._secret)
+        self._delete(path_of("jobs", job_id))
 
     def result(self, job_id: str, *, revision: int | None = None) -> JobResult:
-        call = Call("GET", _path("jobs", job_id, "result"), query={"revision": revision})
+        call = Call("GET", path_of("jobs", job_id, "result"), query={"revision": revision})
         return self._fetch(call, JobResult)
 
     def report(self, job_id: str, *, revision: int | None = None) -> Report:
         """How sure the result is, in plain words, and a methods paragraph."""
-        call = Call("GET", _path("jobs", job_id, "report"), query={"revision": revision})
+        call = Call("GET", path_of("jobs", job_id, "report"), query={"revision": revision})
         return self._fetch(call, Report)
+
+    def ranking(self, job_id: str, *, revision: int | None = None) -> RankedReport:
+        """The report, with every item's place and the reason for it."""
+        call = Call("GET", path_of("jobs", job_id, "ranking.json"), query={"revision": revision})
+        return self._fetch(call, RankedReport)
+
+    def save_ranking(self, job_id: str, path: Path | str, *, revision: int | None = None) -> int:
+        """Write the ranking as CSV, and return the file's size."""
+        call = Call("GET", path_of("jobs", job_id, "ranking.csv"), query={"revision": revision})
+        return self._save(call, path)
+
+    def share_link(self, job_id: str) -> Share:
+        """The link that there is. Raises a 404 if the result is not shared."""
+        return self._fetch(Call("GET", path_of("jobs", job_id, "share")), Share)
 
     def share(self, job_id: str) -> Share:
         """A read-only link to the result."""
-        return self._fetch(Call("PUT", _path("jobs", job_id, "share")), Share)
+        return self._fetch(Call("PUT", path_of("jobs", job_id, "share")), Share)
 
     def stop_sharing(self, job_id: str) -> None:
-        self.connection.send(Call("DELETE", _path("jobs", job_id, "share")), self._secret)
+        self._send(Call("DELETE", path_of("jobs", job_id, "share")))
 
     def wait(
         self,
@@ -234,28 +227,17 @@ class Client(_Caller):
                 raise TimeoutError(f"Job {job_id} is still {job.status} after {timeout:g} s.")
             time.sleep(min(interval, remaining))
 
-    def stream_answers(self, job_id: str) -> Iterator[bytes]:
+    def stream_answers(self, job_id: str, layout: AnswersFormat = "full") -> Iterator[bytes]:
         """The counted answers as CSV, in pieces, so that any number fit in memory."""
-        call = Call("GET", _path("jobs", job_id, "answers.csv"))
-        return self.connection.stream(call, self._secret)
+        return self.connection.stream(_export(job_id, layout), self._secret)
 
-    def save_answers(self, job_id: str, path: Path | str) -> int:
+    def save_answers(self, job_id: str, path: Path | str, layout: AnswersFormat = "full") -> int:
         """Write that CSV and return its size. A failed download leaves `path` as it was."""
-        partial = Path(f"{path}.{uuid.uuid4().hex[:8]}.part")
-        try:
-            with partial.open("xb") as file:
-                size = sum(file.write(piece) for piece in self.stream_answers(job_id))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        return size
+        return self._save(_export(job_id, layout), path)
 
-    def answers(self, job_id: str) -> Iterator[dict[str, str]]:
+    def answers(self, job_id: str, layout: AnswersFormat = "full") -> Iterator[dict[str, str]]:
         """The rows of that CSV, each by column."""
-        with TemporaryFile() as file, TextIOWrapper(file, "utf-8-sig", newline="") as text:
-            file.writelines(self.stream_answers(job_id))
-            file.seek(0)
-            yield from csv.DictReader(text)
+        return self._rows(_export(job_id, layout))
 
     def create_key(self, name: str = "key") -> NewKey:
         return self._fetch(Call("POST", "/v1/keys", {"name": name}, repeatable=False), NewKey)
@@ -264,89 +246,15 @@ class Client(_Caller):
         return self._entries("/v1/keys", Page[Key], page_size)
 
     def revoke_key(self, key_id: str) -> None:
-        call = Call("DELETE", _path("keys", key_id), done_if_missing=True)
-        self.connection.send(call, self._secret)
-
-    def create_webhook(self, url: str, *, job_id: str | None = None) -> NewWebhook:
-        """For one job, or all of yours. Keep the `secret`: it is shown this once."""
-        call = Call("POST", "/v1/webhooks", {"url": url, "job": job_id}, repeatable=False)
-        return self._fetch(call, NewWebhook)
-
-    def webhooks(self, *, page_size: int | None = None) -> Iterator[Webhook]:
-        return self._entries("/v1/webhooks", Page[Webhook], page_size)
-
-    def deliveries(self, webhook_id: str, *, page_size: int | None = None) -> Iterator[Delivery]:
-        return self._entries(_path("webhooks", webhook_id, "deliveries"), Page[Delivery], page_size)
-
-    def delete_webhook(self, webhook_id: str) -> None:
-        call = Call("DELETE", _path("webhooks", webhook_id), done_if_missing=True)
-        self.connection.send(call, self._secret)
+        self._delete(path_of("keys", key_id))
 
     def _order(self, job_id: str, action: str, body: object = None) -> Job:
-        return self._fetch(Call("POST", _path("jobs", job_id, action), body), Job)
-
-    def _entries(self, path: str, shape: type[Page[Reply]], limit: int | None) -> Iterator[Reply]:
-        after = None
-        while True:
-            page = self._fetch(Call("GET", path, query={"limit": limit, "after": after}), shape)
-            yield from page.data
-            if (after := page.next) is None:
-                return
+        return self._post(job_id, action, body, Job)
 
 
-class Worker(_Caller):
-    """One worker on one job. Keep `token` to come back as the same worker."""
-
-    def __init__(self, url: str | Connection, token: str) -> None:
-        super().__init__(url, token)
-        self.token = token
-
-    @classmethod
-    def join(cls, url: str | Connection, join_code: str, name: str | None = None) -> Self:
-        call = Call("POST", "/v1/workers", {"join_code": join_code, "name": name})
-        with _Caller(url, None) as stranger:
-            return cls(url, stranger._fetch(call, NewWorker).token)
-
-    def briefing(self) -> Briefing:
-        return self._fetch(Call("GET", "/v1/workers/me"), Briefing)
-
-    def lease(self, count: int = 1, *, share: bool = False) -> Leases:
-        """With `share`, take no more than a fair part of what is left of the round."""
-        return self._fetch(Call("POST", "/v1/leases", {"count": count, "share": share}), Leases)
-
-    def answer(self, answers: Iterable[Answer]) -> list[Receipt]:
-        """Send any number of answers. One that a retry delivers twice is told `duplicate`."""
-        receipts: list[Receipt] = []
-        unsent = iter(answers)
-        while batch := list(islice(unsent, MAX_ANSWER_COUNT)):
-            body = {"answers": [answer.model_dump(exclude_none=True) for answer in batch]}
-            receipts += self._fetch(Call("POST", "/v1/answers", body), Receipts).results
-        return receipts
-
-    def media(self, path: str) -> bytes:
-        """The file at a shown item's `media.url`. One that is hosted elsewhere raises a 302."""
-        call = Call("GET", _path("media", path.rpartition("/")[2]))
-        return b"".join(self.connection.stream(call, None))
-
-    def undo(self, task: Task) -> Task:
-        """Take back the answer to `task`. Answer again with the `attempt` of the one returned."""
-        call = Call("DELETE", _path("answers", task.id), query={"attempt": task.attempt})
-        return self._fetch(call, Task)
-
-    def hand_back(self, task: Task | None = None) -> list[str]:
-        """Give up one lease, or all of them. Returns the ids of the tasks freed."""
-        path = _path("leases", task.id) if task else "/v1/leases"
-        return self._fetch(Call("DELETE", path), HandedBack).tasks
+def _export(job_id: str, layout: AnswersFormat) -> Call:
+    return Call("GET", path_of("jobs", job_id, "answers.csv"), query={"format": layout})
 
 
 def _comparisons(votes: Iterable[Vote]) -> list[dict[str, str | None]]:
     return [dict(zip(("left", "right", "winner"), vote, strict=False)) for vote in votes]
-
-
-def _path(collection: str, entry_id: str, *rest: str) -> str:
-    # These would name the collection or another route rather than an entry.
-    if not entry_id.strip(".") or "/" in entry_id:
-        raise InvalidInputError(
-            f"{entry_id!r} is not an id. Copy it from the list of {collection}."
-        )
-    return "/".join(["/v1", collection, quote(entry_id, safe=""), *rest])

@@ -1,6 +1,7 @@
 """HTTP to a Shortlist service: one pool of connections, safe retries and one kind of error."""
 
 import random
+import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
@@ -75,6 +76,7 @@ class Connection:
         self._retries = retries or Retries()
         self._http = httpx.Client(
             base_url=address,
+            verify=certificates_for(address),
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
             # A proxy named in the environment cannot reach this machine's loopback.
@@ -164,6 +166,11 @@ class Connection:
             detail = f"{self.url} answered {status} {title}. Check that it is a Shortlist service."
             problem = Problem(type="about:blank", title=title, status=status, detail=detail)
         return ServiceError(problem.detail, problem)
+
+
+def certificates_for(address: httpx.URL) -> ssl.SSLContext | bool:
+    """Loading the trusted ones is slow, so plain HTTP gets a context that trusts none."""
+    return address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _parse_address(url: str) -> httpx.URL:

@@ -17,7 +17,7 @@ def outputs(text, filename="outputs.csv", **options):
     [
         FULL,
         "\ufeff" + FULL.replace("\n", "\r\n"),
-        'Run 7\n\nOutput;ITEM;Input;ms\n4;007;2+2;9\n"no,\nidea";007;NA;9\n\nnone;b;NA;9\n5;b;2+2;9',
+        'Run 7\n\nOutput;ITEM;Input\n4;007;2+2\n"no,\nidea";007;NA\n\nnone;b;NA\n5;b;2+2',
         FULL + "b,2+2,5\nb,NA,\n",
     ],
 )

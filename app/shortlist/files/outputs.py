@@ -6,8 +6,17 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from shortlist.errors import InvalidInputError, LimitError
+from shortlist.files.formats import read_layouts
 from shortlist.files.limits import MAX_ID_LENGTH, MAX_ROWS, MAX_TEXT_LENGTH
-from shortlist.files.table import Table, column_key, list_rows, list_some, quote, read_table
+from shortlist.files.table import (
+    Table,
+    column_key,
+    headers,
+    list_rows,
+    list_some,
+    quote,
+    read_table,
+)
 
 Missing = Literal["refuse", "drop-items", "drop-inputs", "empty"]
 
@@ -35,6 +44,11 @@ class ParsedOutputs(BaseModel):
 
 def is_long_table(columns: list[str]) -> bool:
     return set(COLUMNS) <= set(map(column_key, columns))
+
+
+def holds_outputs(data: bytes, filename: str) -> bool:
+    """Whether a header has the usual three columns. Only the file's first rows are parsed."""
+    return any(headers(read_layouts(data, filename), is_long_table))
 
 
 def parse_outputs(

@@ -82,7 +82,7 @@ def held(connection: Connection, job_id: int, batch: BatchRow) -> set[int]:
 
 def still_open(connection: Connection, job_id: int, some: Sequence[int]) -> Iterator[int]:
     statement = select(tasks.c["number", "state"]).where(*_numbered(job_id, some))
-    states = {number: state for number, state in connection.execute(statement)}
+    states = {row.number: row.state for row in connection.execute(statement)}
     return (number for number in some if states.get(number) == TaskState.OPEN)
 
 

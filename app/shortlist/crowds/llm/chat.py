@@ -8,6 +8,7 @@ from typing import NamedTuple
 import httpx
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
+from shortlist.connection import certificates_for
 from shortlist.crowds.llm.errors import JudgeError
 from shortlist.crowds.llm.journal import Usage
 from shortlist.crowds.llm.settings import JudgeSettings
@@ -73,6 +74,7 @@ class Chat:
         self.name = str(base.copy_with(query=None))
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            verify=certificates_for(base),
             timeout=httpx.Timeout(settings.timeout, connect=min(settings.timeout, 10)),
             limits=httpx.Limits(max_keepalive_connections=settings.concurrency),
             # A proxy named in the environment cannot reach this machine's loopback.

@@ -1,0 +1,86 @@
+"""What every caller of the service shares."""
+
+import csv
+import uuid
+from collections.abc import Iterator
+from io import TextIOWrapper
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Self
+from urllib.parse import quote
+
+from shortlist.connection import Call, Connection, Reply, Retries
+from shortlist.errors import InvalidInputError
+from shortlist.schemas.base import Page
+
+
+class Caller:
+    """Calls a service with one secret. Given a URL, it owns a connection; given one, it shares."""
+
+    def __init__(
+        self, url: str | Connection, secret: str | None, retries: Retries | None = None
+    ) -> None:
+        self._owns_connection = isinstance(url, str)
+        self.connection = Connection(url, retries=retries) if isinstance(url, str) else url
+        self._secret = secret
+
+    def close(self) -> None:
+        if self._owns_connection:
+            self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _fetch(self, call: Call, reply: type[Reply]) -> Reply:
+        return self.connection.fetch(call, self._secret, reply)
+
+    def _send(self, call: Call) -> None:
+        self.connection.send(call, self._secret)
+
+    def _delete(self, path: str) -> None:
+        self._send(Call("DELETE", path, done_if_missing=True))
+
+    def _entries(
+        self, path: str, shape: type[Page[Reply]], limit: int | None, **query: str | int | None
+    ) -> Iterator[Reply]:
+        after = None
+        while True:
+            page = self._fetch(
+                Call("GET", path, query=query | {"limit": limit, "after": after}), shape
+            )
+            yield from page.data
+            if (after := page.next) is None:
+                return
+
+    def _save(self, call: Call, path: Path | str) -> int:
+        """Write a download and return its size. One that fails leaves `path` as it was."""
+        partial = Path(f"{path}.{uuid.uuid4().hex[:8]}.part")
+        try:
+            with partial.open("xb") as file:
+                size = sum(map(file.write, self.connection.stream(call, self._secret)))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+        return size
+
+    def _rows(self, call: Call) -> Iterator[dict[str, str]]:
+        with TemporaryFile() as file, TextIOWrapper(file, "utf-8-sig", newline="") as text:
+            file.writelines(self.connection.stream(call, self._secret))
+            file.seek(0)
+            yield from csv.DictReader(text)
+
+
+def path_of(collection: str, entry_id: str, *rest: str) -> str:
+    return "/".join(["/v1", collection, segment(entry_id, collection), *rest])
+
+
+def segment(entry_id: str, collection: str) -> str:
+    # These would name the collection or another route rather than an entry.
+    if not entry_id.strip(".") or "/" in entry_id:
+        raise InvalidInputError(
+            f"{entry_id!r} is not an id. Copy it from the list of {collection}."
+        )
+    return quote(entry_id, safe="")

@@ -1,0 +1,71 @@
+"""A requester's calls for offline batches and webhooks."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from shortlist.connection import Call
+from shortlist.remote.caller import Caller, path_of, segment
+from shortlist.schemas.base import Page
+from shortlist.schemas.batches import Batch, Imported
+from shortlist.schemas.webhooks import Delivery, NewWebhook, Webhook
+
+
+class IntegrationCalls(Caller):
+    def create_batch(
+        self, job_id: str, *, count: int | None = None, lease_seconds: float | None = None
+    ) -> Batch:
+        """Take the open round's free tasks, to have them answered elsewhere."""
+        asked = {"count": count, "lease_seconds": lease_seconds}
+        body = {name: value for name, value in asked.items() if value is not None}
+        call = Call("POST", path_of("jobs", job_id, "batches"), body, repeatable=False)
+        return self._fetch(call, Batch)
+
+    def batches(self, job_id: str, *, page_size: int | None = None) -> Iterator[Batch]:
+        return self._entries(path_of("jobs", job_id, "batches"), Page[Batch], page_size)
+
+    def save_batch(self, job_id: str, batch_id: str, path: Path | str) -> int:
+        """Write the batch's unanswered tasks as CSV, and return the file's size."""
+        return self._save(Call("GET", f"{_batch(job_id, batch_id)}/tasks.csv"), path)
+
+    def hand_back_batch(self, job_id: str, batch_id: str) -> None:
+        self._send(Call("DELETE", _batch(job_id, batch_id)))
+
+    def import_answers(
+        self,
+        job_id: str,
+        data: bytes,
+        filename: str = "answers.csv",
+        *,
+        task_column: str | None = None,
+        answer_column: str | None = None,
+        worker_column: str | None = None,
+    ) -> Imported:
+        """Count a file of answers to any of the job's batches. Sending it twice does no harm."""
+        query = {
+            "filename": filename,
+            "task_column": task_column,
+            "answer_column": answer_column,
+            "worker_column": worker_column,
+        }
+        call = Call("POST", path_of("jobs", job_id, "batches", "answers"), data, query)
+        return self._fetch(call, Imported)
+
+    def create_webhook(self, url: str, *, job_id: str | None = None) -> NewWebhook:
+        """For one job, or all of yours. Keep the `secret`: it is shown this once."""
+        call = Call("POST", "/v1/webhooks", {"url": url, "job": job_id}, repeatable=False)
+        return self._fetch(call, NewWebhook)
+
+    def webhooks(self, *, page_size: int | None = None) -> Iterator[Webhook]:
+        return self._entries("/v1/webhooks", Page[Webhook], page_size)
+
+    def deliveries(self, webhook_id: str, *, page_size: int | None = None) -> Iterator[Delivery]:
+        return self._entries(
+            path_of("webhooks", webhook_id, "deliveries"), Page[Delivery], page_size
+        )
+
+    def delete_webhook(self, webhook_id: str) -> None:
+        self._delete(path_of("webhooks", webhook_id))
+
+
+def _batch(job_id: str, batch_id: str) -> str:
+    return path_of("jobs", job_id, "batches", segment(batch_id, "batches"))

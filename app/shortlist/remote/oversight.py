@@ -1,0 +1,109 @@
+"""A requester's calls for watching over workers and mending a job."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from shortlist.connection import Call, Reply
+from shortlist.ranking.result import Result
+from shortlist.remote.caller import Caller, path_of, segment
+from shortlist.remote.keywords import Fields
+from shortlist.schemas.base import Page
+from shortlist.schemas.jobs import Job
+from shortlist.schemas.oversight import (
+    AuditEntry,
+    Blocked,
+    Invitation,
+    Invitations,
+    Invitee,
+    Joins,
+    RepairOffer,
+    Voided,
+    Worker,
+)
+from shortlist.schemas.progress import Progress
+
+Span = tuple[datetime, datetime]
+
+
+class OversightCalls(Caller):
+    def progress(self, job_id: str) -> Progress:
+        return self._fetch(Call("GET", path_of("jobs", job_id, "progress")), Progress)
+
+    def standings(self, job_id: str, *, limit: int | None = None) -> Result[str]:
+        """The leading items so far. Every answer is read, so ask sparingly of a large job."""
+        call = Call("GET", path_of("jobs", job_id, "standings"), query={"limit": limit})
+        return self._fetch(call, Result[str])
+
+    def workers(
+        self, job_id: str, *, conduct: bool = False, page_size: int | None = None
+    ) -> Iterator[Worker]:
+        path = path_of("jobs", job_id, "workers")
+        return self._entries(path, Page[Worker], page_size, conduct=conduct)
+
+    def joins(self, job_id: str) -> Joins:
+        return self._fetch(Call("GET", path_of("jobs", job_id, "joins")), Joins)
+
+    def save_payments(self, job_id: str, path: Path | str) -> int:
+        """Write each person's work as CSV. It is the only export that names anyone."""
+        return self._save(Call("GET", path_of("jobs", job_id, "payments.csv")), path)
+
+    def invite(self, job_id: str, invitees: Iterable[str | Invitee | Fields]) -> list[Invitation]:
+        """A personal join code for each. A plain string is a name."""
+        body = {"invitees": [{"name": who} if isinstance(who, str) else who for who in invitees]}
+        call = Call("POST", path_of("jobs", job_id, "invitations"), body, repeatable=False)
+        return self._fetch(call, Invitations).invitations
+
+    def invitations(self, job_id: str, *, page_size: int | None = None) -> Iterator[Invitation]:
+        return self._entries(path_of("jobs", job_id, "invitations"), Page[Invitation], page_size)
+
+    def revoke_invitation(self, job_id: str, join_code: str) -> None:
+        self._delete(path_of("jobs", job_id, "invitations", segment(join_code, "invitations")))
+
+    def block(
+        self,
+        job_id: str,
+        workers: Sequence[str] = (),
+        *,
+        joined_between: Span | None = None,
+        reason: str = "",
+    ) -> Blocked:
+        """Give these workers no more tasks. Their answers still count."""
+        body = {"workers": workers, "joined_between": joined_between, "reason": reason}
+        return self._post(job_id, "block", body, Blocked)
+
+    def void(
+        self,
+        job_id: str,
+        workers: Sequence[str] = (),
+        *,
+        joined_between: Span | None = None,
+        reason: str = "",
+    ) -> Voided:
+        """Block these workers and stop counting their answers. This cannot be undone."""
+        body = {"workers": workers, "joined_between": joined_between, "reason": reason}
+        return self._post(job_id, "void", body, Voided)
+
+    def erase(
+        self, job_id: str, *, worker: str | None = None, participant: str | None = None
+    ) -> None:
+        """Remove one person's identity and answers for good."""
+        body = {"worker": worker, "participant": participant}
+        self._send(Call("POST", path_of("jobs", job_id, "erase"), body, done_if_missing=True))
+
+    def repair_offer(self, job_id: str) -> RepairOffer:
+        return self._fetch(Call("GET", path_of("jobs", job_id, "repair")), RepairOffer)
+
+    def repair(self, job_id: str, *, budget: int | None = None) -> Job:
+        """Add a round that brings back the items whose elimination no longer stands."""
+        call = Call("POST", path_of("jobs", job_id, "repair"), {"budget": budget}, repeatable=False)
+        return self._fetch(call, Job)
+
+    def withdraw(self, job_id: str, item: str, *, reason: str = "") -> Job:
+        return self._post(job_id, "withdraw", {"item": item, "reason": reason}, Job)
+
+    def audit(self, job_id: str, *, page_size: int | None = None) -> Iterator[AuditEntry]:
+        return self._entries(path_of("jobs", job_id, "audit"), Page[AuditEntry], page_size)
+
+    def _post(self, job_id: str, action: str, body: object, reply: type[Reply]) -> Reply:
+        return self._fetch(Call("POST", path_of("jobs", job_id, action), body), reply)

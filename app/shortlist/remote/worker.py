@@ -1,0 +1,75 @@
+"""A worker's calls."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Self
+
+from shortlist.connection import Call, Connection
+from shortlist.remote.caller import Caller, path_of
+from shortlist.schemas.work import (
+    MAX_ANSWER_COUNT,
+    Answer,
+    Briefing,
+    HandedBack,
+    Leases,
+    NewWorker,
+    Receipt,
+    Receipts,
+    Task,
+)
+
+
+class Worker(Caller):
+    """One worker on one job. Keep `token` to come back as the same worker."""
+
+    def __init__(self, url: str | Connection, token: str) -> None:
+        super().__init__(url, token)
+        self.token = token
+
+    @classmethod
+    def join(
+        cls,
+        url: str | Connection,
+        join_code: str,
+        name: str | None = None,
+        *,
+        participant: str | None = None,
+    ) -> Self:
+        body = {"join_code": join_code, "name": name, "participant": participant}
+        call = Call("POST", "/v1/workers", body)
+        with Caller(url, None) as stranger:
+            return cls(url, stranger._fetch(call, NewWorker).token)
+
+    def briefing(self) -> Briefing:
+        return self._fetch(Call("GET", "/v1/workers/me"), Briefing)
+
+    def consent(self, agree: bool = True) -> Briefing:
+        return self._fetch(Call("POST", "/v1/workers/me/consent", {"agree": agree}), Briefing)
+
+    def lease(self, count: int = 1, *, share: bool = False) -> Leases:
+        """With `share`, take no more than a fair part of what is left of the round."""
+        return self._fetch(Call("POST", "/v1/leases", {"count": count, "share": share}), Leases)
+
+    def answer(self, answers: Iterable[Answer]) -> list[Receipt]:
+        """Send any number of answers. One that a retry delivers twice is told `duplicate`."""
+        receipts: list[Receipt] = []
+        unsent = iter(answers)
+        while batch := list(islice(unsent, MAX_ANSWER_COUNT)):
+            body = {"answers": [answer.model_dump(exclude_none=True) for answer in batch]}
+            receipts += self._fetch(Call("POST", "/v1/answers", body), Receipts).results
+        return receipts
+
+    def media(self, path: str) -> bytes:
+        """The file at a shown item's `media.url`. One that is hosted elsewhere raises a 302."""
+        call = Call("GET", path_of("media", path.rpartition("/")[2]))
+        return b"".join(self.connection.stream(call, None))
+
+    def undo(self, task: Task) -> Task:
+        """Take back the answer to `task`. Answer again with the `attempt` of the one returned."""
+        call = Call("DELETE", path_of("answers", task.id), query={"attempt": task.attempt})
+        return self._fetch(call, Task)
+
+    def hand_back(self, task: Task | None = None) -> list[str]:
+        """Give up one lease, or all of them. Returns the ids of the tasks freed."""
+        path = path_of("leases", task.id) if task else "/v1/leases"
+        return self._fetch(Call("DELETE", path), HandedBack).tasks

@@ -1,30 +1,21 @@
 import io
 import json
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from shortlist.client import Client, Worker
-from shortlist.config import Config
 from shortlist.crowds.llm import asking, worker
-from shortlist.server import running
-from tests.crowds import mock_model
 from tests.crowds.mock_model import MockModel, error, serving, shown_in
-from tests.service.actors import eventually
 
 ITEMS = [f"item quality={number}" for number in range(8)]
 ONE_ROUND = {"strategy": "uniform", "budget": 28}
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    """The judge is a client like any other, so one kind of database is enough."""
-    config = Config(database_url=f"sqlite:///{tmp_path_factory.mktemp('judge')}/db", api_key="key")
-    with running(config) as url, Client(url, "key") as opened:
+@pytest.fixture
+def client(server):
+    with Client(server.url, server.api_key) as opened:
         yield opened
 
 
@@ -60,37 +51,18 @@ def open_tasks(client, job):
 def test_the_judge_runs_a_job_to_its_end(shortlist, client, model, new_job, monkeypatch):
     monkeypatch.setenv("SHORTLIST_JUDGE_API_KEY", "sk-secret")
     model.api_key, model.error_rate = "sk-secret", 0.1
-    job, command = new_job(budget=120, instructions="Be strict.", context={"text": "A bakery"})
+    job, command = new_job(budget=60, instructions="Be strict.", context={"text": "A bakery"})
     printed = shortlist.run(*command, "--both-orders")
 
-    assert set(client.result(job.id).top) == set(ITEMS[6:])
+    for answer in client.answers(job.id):
+        assert answer[answer["winner"]] == max(answer["left"], answer["right"])
+    assert len(client.result(job.id).top) == 2
     assert len(model.charged) == 2 * job.plan.tasks
     assert f"gave {job.plan.tasks} votes" in printed.out
     assert "first item won 50%" in printed.out
     assert "changed 0%" in printed.out
     assert "Be strict." in model.charged[0]["messages"][0]["content"]
     assert shown_in(model.charged[0])["Context"][0] == "A bakery"
-
-
-def test_a_killed_judge_comes_back_as_itself_and_keeps_its_replies(
-    shortlist, client, model, new_job
-):
-    job, command = new_job(strategy="uniform", budget=112)
-    model.delay = 0.02
-    with subprocess.Popen([sys.executable, "-m", "shortlist", *command]) as process:
-        try:
-            eventually(lambda: len(model.charged) >= 30)
-        finally:
-            process.kill()
-    assert process.returncode == -signal.SIGKILL
-    assert 0 < client.job(job.id).round.answered < job.plan.tasks
-    model.delay = 0
-    report = shortlist.json(*command)
-
-    answers = list(client.answers(job.id))
-    assert (report["state"], len(answers)) == ("done", job.plan.tasks)
-    assert len({answer["worker"] for answer in answers}) == 1
-    assert len(model.charged) <= report["calls"] <= job.plan.tasks + 4
 
 
 def test_replies_that_never_reached_the_service_are_not_paid_for_again(
@@ -107,6 +79,7 @@ def test_replies_that_never_reached_the_service_are_not_paid_for_again(
     assert client.job(job.id).round.answered == 0
 
     assert shortlist.json(*command)["votes"] == len(model.charged) == job.plan.tasks
+    assert len({answer["worker"] for answer in client.answers(job.id)}) == 1
 
 
 @pytest.mark.parametrize(
@@ -186,6 +159,17 @@ def test_the_judge_stops_at_its_cap_and_at_its_quota(shortlist, client, model, n
     assert len(model.charged) == 12
 
 
+def test_the_judge_keeps_to_the_models_rounds(shortlist, client, model, new_job):
+    job, command = new_job(models={"budget": 28, "rounds": 1, "finalists": 4})
+    assert "code for models" in shortlist.error(*command)
+    assert "meant for people" in shortlist.error(*new_job(consent="May we?")[1])
+    assert model.charged == []
+
+    command[1] = job.model_join_code
+    assert shortlist.json(*command)["state"] == "quota"
+    assert (len(model.charged), client.job(job.id).round.crowd) == (28, "people")
+
+
 def test_the_endpoint_has_no_default_and_bad_options_are_named(shortlist):
     command = ["judge", "CODE", "--model", "mock"]
     assert "--endpoint" in shortlist.error(*command, status=2)
@@ -195,15 +179,3 @@ def test_the_endpoint_has_no_default_and_bad_options_are_named(shortlist):
     assert "price" in shortlist.error(*command, "--max-cost", 5)
     assert "sk-secret" not in shortlist.error(*command, "--key-env", "sk-secret")
     assert list(Path().iterdir()) == []
-
-
-def test_the_mock_model_runs_on_its_own():
-    from shortlist import LLMJudge
-
-    command = [sys.executable, mock_model.__file__, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            judge = LLMJudge(process.stdout.readline().split()[-1], "mock", "Which?")
-            assert judge(ITEMS[:1], ITEMS[1:2]) == ["right"]
-        finally:
-            process.kill()

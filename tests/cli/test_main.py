@@ -9,7 +9,7 @@ import typer
 
 from shortlist.cli import app, offline
 
-MANUAL = Path(__file__).parents[2] / "docs" / "cli.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def commands(group=None, prefix=""):
@@ -34,7 +34,8 @@ def test_help_loads_nothing_heavy():
 
 
 def test_every_command_takes_json_and_is_in_the_manual():
-    manual = MANUAL.read_text(encoding="utf-8")
+    pages = ("cli.md", "judge.md", "batches.md")
+    manual = "".join((DOCS / page).read_text(encoding="utf-8") for page in pages)
     for name, command in commands():
         options = [param.opts[0] for param in command.params if param.opts[0].startswith("--")]
         assert "--json" in options, name
@@ -46,7 +47,7 @@ def test_every_command_takes_json_and_is_in_the_manual():
     ("arguments", "cause"),
     [
         ("plna", "Did you mean 'plan'?"),
-        ("plan --n-items 10", "Missing option '--k'"),
+        ("plan --n-items 10", "'--k'"),
         ("plan --n-items ten --k 1", "--n-items"),
         ("plan --n-items 10 --k 1 --strategy best", "contenders"),
     ],

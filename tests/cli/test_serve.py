@@ -39,12 +39,12 @@ def test_a_lost_key_is_replaced_and_a_new_requester_sees_nothing(remote, server,
     Path("items.txt").write_text("fig\nlime\n")
     job = remote.json("create", "items.txt", "--k", 1)
 
-    replacement = remote.run("keys", "create").out.strip()
+    replacement = remote.run("keys", "create", "--requester", server.name).out.strip()
     assert [listed["id"] for listed in remote.json("status", "--api-key", replacement)] == [
         job["id"]
     ]
 
-    key = remote.json("keys", "create", "--requester", "lab", "--name", "laptop")
+    key = remote.json("keys", "create", "--new", "--requester", "lab", "--name", "laptop")
     assert remote.json("status", "--api-key", key["key"]) == []
     listed = remote.run("keys", "list", "--requester", "lab").out
     assert key["id"] in listed
@@ -53,3 +53,14 @@ def test_a_lost_key_is_replaced_and_a_new_requester_sees_nothing(remote, server,
     remote.error("keys", "revoke", key["id"])
     remote.run("keys", "revoke", key["id"], "--requester", "lab")
     assert "revoked" in remote.error("status", "--api-key", key["key"])
+
+
+def test_a_mistyped_requester_is_never_made(shortlist):
+    key = shortlist.json("keys", "create")
+    for command in (["create"], ["list"], ["revoke", key["id"]]):
+        assert "Did you mean 'admin'?" in shortlist.error("keys", *command, "--requester", "amdin")
+    assert "exists" in shortlist.error("keys", "create", "--new", "--requester", "admin")
+    assert "--requester" in shortlist.error("keys", "create", "--new")
+
+    assert [account["name"] for account in shortlist.json("accounts", "list")] == ["admin"]
+    assert len(shortlist.json("keys", "list", "--requester", "admin")) == 1

@@ -39,10 +39,8 @@ def test_a_wrong_result_is_reported_as_wrong(shortlist):
     assert trial["regret"] > 0
 
 
-def test_dropouts_on_a_named_database_leave_the_job_and_no_live_key(
-    shortlist, database_url, monkeypatch
-):
-    monkeypatch.setenv("SHORTLIST_DATABASE_URL", database_url)
+def test_dropouts_on_a_named_database_leave_the_job_and_no_live_key(shortlist, monkeypatch):
+    monkeypatch.setenv("SHORTLIST_DATABASE_URL", "sqlite:///kept.db")
     crowd = "--model permutation -n 6 --accuracy 0.95 --workers 4 --dropouts 0.5 --batch 10"
     trial = shortlist.json(
         "simulate", *crowd.split(), "--k", 2, "--budget", 900, "--rounds", 1, "--seed", 1

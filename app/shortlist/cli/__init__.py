@@ -3,11 +3,23 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Annotated
 
 import typer
 
-from shortlist.cli import accounts, create, jobs, judge, keys, offline, serve, simulate
+from shortlist.cli import (
+    accounts,
+    backups,
+    batches,
+    create,
+    jobs,
+    judge,
+    keys,
+    offline,
+    serve,
+    simulate,
+)
 from shortlist.cli.failures import describe
 from shortlist.cli.options import with_option_groups
 from shortlist.cli.output import printable
@@ -22,9 +34,11 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
 
 _add("With nothing set up", simulate.demo, offline.plan, simulate.simulate, offline.rank)
 _add("Jobs on a server", create.create, jobs.status, jobs.result, jobs.export, jobs.extend)
-_add("Jobs on a server", jobs.pause, jobs.resume, jobs.cancel, jobs.delete)
+_add("Jobs on a server", jobs.pause, jobs.resume, jobs.close_round, jobs.cancel, jobs.delete)
 _add("Jobs on a server", judge.judge)
-_add("Running a server", serve.serve)
+_add("Running a server", serve.serve, backups.backup, backups.restore)
+_add("Running a server", backups.export_job, backups.import_job)
+app.add_typer(batches.app, name="batch", rich_help_panel="Jobs on a server")
 app.add_typer(accounts.app, name="accounts", rich_help_panel="Running a server")
 app.add_typer(keys.app, name="keys", rich_help_panel="Running a server")
 
@@ -47,10 +61,13 @@ def _shortlist(
     """Find the best k of n items by asking a crowd, in a few rounds."""
 
 
+_command = cache(typer.main.get_command)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for wrong usage, 1 for any other error."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    command = typer.main.get_command(app)
+    command = _command(app)
     try:
         return int(command.main(arguments, prog_name="shortlist", standalone_mode=False) or 0)
     except Exception as error:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -11,24 +11,27 @@ from shortlist.cli.offline import local_plan
 from shortlist.cli.options import (
     AsJson,
     KindOptions,
+    ModelOptions,
     OptionGroup,
     PricingOptions,
     Remote,
     Seed,
-    SettingOptions,
     option_in,
     read_file,
 )
 from shortlist.cli.output import busy, counted, say, show_json, show_table, warn
 from shortlist.cli.reports import brief, show_plan
+from shortlist.cli.settings import JobSettings
 from shortlist.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from shortlist.files import ParsedItems
+    from shortlist.files import ParsedItems, ParsedOutputs
+    from shortlist.schemas.jobs import Job
 
 _PREVIEWED = 5
 
 _items = option_in("Items")
+_outputs = option_in("A table of item, input and output")
 _work = option_in("Work")
 
 
@@ -40,15 +43,35 @@ class ItemFile:
     header: Annotated[
         bool | None, _items("Whether a row names the columns.", "--header/--no-header")
     ] = None
+    item_column: Annotated[str | None, _outputs("The column that names the system.")] = None
+    input_column: Annotated[str | None, _outputs("The column of test inputs.")] = None
+    output_column: Annotated[str | None, _outputs("The column of outputs.")] = None
+    missing: Annotated[
+        Literal["refuse", "drop-items", "drop-inputs", "empty"] | None,
+        _outputs("If an output is: refuse, drop-items, drop-inputs or empty.", metavar="NAME"),
+    ] = None
 
-    def read(self) -> "ParsedItems":
+    def read(self) -> "ParsedItems | ParsedOutputs":
+        from shortlist.files.outputs import holds_outputs, parse_outputs
+
+        data, name = read_file(self.file), self.file.name
+        columns = (self.item_column, self.input_column, self.output_column)
+        for_outputs = any(columns) or self.missing
+        for_items = (self.id_column, self.text_column, self.header) != (None, None, None)
+        if for_outputs and for_items:
+            raise InvalidInputError(
+                "--id-column, --text-column and --header are not for a table of outputs. "
+                "Leave them out."
+            )
+        with busy("Reading the items"):
+            if for_outputs or (not for_items and holds_outputs(data, name)):
+                return parse_outputs(data, name, *columns, self.missing or "refuse")
+            return self._read_items(data)
+
+    def _read_items(self, data: bytes) -> "ParsedItems":
         from shortlist.files import MAX_ID_LENGTH, parse_items
 
-        with busy("Reading the items"):
-            data = read_file(self.file)
-            parsed = parse_items(
-                data, self.file.name, self.id_column, self.text_column, self.header
-            )
+        parsed = parse_items(data, self.file.name, self.id_column, self.text_column, self.header)
         has_no_ids = parsed.id_column is None and self.id_column is None
         if has_no_ids and all(len(item.text) <= MAX_ID_LENGTH for item in parsed.items):
             # Results and exports name items by id, and a text says more than a number.
@@ -73,8 +96,9 @@ class WorkOptions(OptionGroup):
 
 def create(
     source: ItemFile,
-    settings: SettingOptions,
+    settings: JobSettings,
     kind: KindOptions,
+    models: ModelOptions,
     pricing: PricingOptions,
     work: WorkOptions,
     remote: Remote,
@@ -88,12 +112,13 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Create a job from a file of items."""
+    options = kind.given() | models.as_setting() | pricing.as_setting() | work.given()
+    chosen = settings.with_options(options | ({} if seed is None else {"seed": seed}))
     parsed = source.read()
     if not as_json:
         _preview(parsed)
     warn(parsed.warnings)
     votes = _read_earlier(earlier, parsed) if earlier else []
-    chosen = settings.given() | kind.given() | pricing.as_setting()
     if dry_run:
         plan = local_plan(len(parsed.items), chosen)
         if as_json:
@@ -101,18 +126,29 @@ def create(
         else:
             show_plan(plan)
         return
-    question = "How good is this?" if kind.kind == "rate" else "Which is better?"
-    chosen |= {"title": source.file.stem[:200], "question": question, "seed": seed} | work.given()
+    from shortlist.schemas.jobs import JobRequest
+
+    question = "How good is this?" if chosen.fields.get("kind") == "rate" else "Which is better?"
+    fields: dict[str, Any] = {"title": source.file.stem[:200], "question": question}
+    fields |= chosen.fields
+    # Checked here first, since the service cannot know which option or file a field came from.
+    chosen.checked(JobRequest, fields | {"items": [{"id": name, "text": name} for name in "ab"]})
+    if inputs := getattr(parsed, "inputs", None):
+        fields["inputs"] = inputs
     with remote.client() as client, busy("Creating the job"):
-        job = client.create_job(parsed.items, earlier=votes, **chosen)
-    if as_json:
-        show_json(job)
-    else:
-        show_plan(job.plan)
-        say(f"Created job {job.id}. Workers join with the code {job.join_code}", style="bold")
+        job = client.create_job(parsed.items, earlier=votes, **fields)
+    (show_json if as_json else _show_created)(job)
 
 
-def _read_earlier(path: Path, parsed: "ParsedItems") -> list[tuple[str, str, str]]:
+def _show_created(job: "Job") -> None:
+    show_plan(job.plan)
+    who = "People" if job.model_join_code else "Workers"
+    say(f"Created job {job.id}. {who} join with the code {job.join_code}", style="bold")
+    if job.model_join_code:
+        say(f"Models go first, with the code {job.model_join_code}", style="bold")
+
+
+def _read_earlier(path: Path, parsed: "ParsedItems | ParsedOutputs") -> list[tuple[str, str, str]]:
     """The file may name an item by its id, or by a text that no other item has."""
     from shortlist.files import parse_comparisons
     from shortlist.files.table import list_some, quote
@@ -131,9 +167,13 @@ def _read_earlier(path: Path, parsed: "ParsedItems") -> list[tuple[str, str, str
     return [(id_of[vote.left], id_of[vote.right], vote.winner) for vote in earlier.comparisons]
 
 
-def _preview(parsed: "ParsedItems") -> None:
+def _preview(parsed: "ParsedItems | ParsedOutputs") -> None:
+    from shortlist.files import ParsedOutputs
+
     summary = counted(len(parsed.items), "item")
-    if len(parsed.columns) > 1:
+    if isinstance(parsed, ParsedOutputs):
+        summary += f", each with an output for {counted(len(parsed.inputs), 'input')}"
+    elif len(parsed.columns) > 1:
         ids = f" and ids from “{parsed.id_column}”" if parsed.id_column else ""
         summary += f", with text from “{parsed.text_column}”{ids}"
     say(summary, style="bold")

@@ -4,15 +4,14 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, confirm
 
-from shortlist.cli.options import AsJson, Everything, JobId, Remote, Yes
+from shortlist.cli.options import AsJson, Everything, JobId, Remote, Yes, require_folder
 from shortlist.cli.output import busy, say, show_json
 from shortlist.cli.progress import round_progress
 from shortlist.cli.reports import show_job, show_jobs, show_plan, show_result
-from shortlist.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from shortlist.schemas.jobs import Job
@@ -60,23 +59,26 @@ def export(
         Path | None,
         Option("--output", "-o", dir_okay=False, help="A CSV file, instead of standard output."),
     ] = None,
+    layout: Annotated[
+        Literal["full", "evalica", "crowd-kit"], Option("--format", help="Whose columns to write.")
+    ] = "full",
     as_json: AsJson = False,
 ) -> None:
     """Write every counted answer, as CSV."""
-    if output and not output.parent.is_dir():
-        raise InvalidInputError(f"There is no folder {output.parent}. Make it, or write elsewhere.")
+    if output:
+        require_folder(output)
     with remote.client() as client:
         if output:
             with busy("Exporting"):
-                size = client.save_answers(job_id, output)
+                size = client.save_answers(job_id, output, layout)
             if as_json:
                 show_json({"id": job_id, "path": output, "bytes": size})
             else:
                 say(f"Wrote {size:,} bytes to {output}.")
         elif as_json:
-            _show_json_array(client.answers(job_id))
+            _show_json_array(client.answers(job_id, layout))
         else:
-            sys.stdout.buffer.writelines(client.stream_answers(job_id))
+            sys.stdout.buffer.writelines(client.stream_answers(job_id, layout))
             sys.stdout.buffer.flush()
 
 
@@ -116,6 +118,25 @@ def resume(job_id: JobId, remote: Remote, as_json: AsJson = False) -> None:
     """Hand out a paused job's tasks again."""
     with remote.client() as client:
         _show_status(client.resume(job_id), as_json)
+
+
+def close_round(
+    job_id: JobId,
+    number: Annotated[
+        int, Option("--round", help="Named, so that a repeat cannot close the next.")
+    ],
+    remote: Remote,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Close a round with the answers that it has. This may weaken the guarantee."""
+    with remote.client() as client:
+        _confirm(f"Close round {number} without its missing answers?", yes)
+        job = client.close_round(job_id, number)
+    if as_json:
+        show_json(job)
+    else:
+        say(f"Round {number} of job {job.id} takes no more answers.")
 
 
 def cancel(job_id: JobId, remote: Remote, yes: Yes = False, as_json: AsJson = False) -> None:

@@ -82,7 +82,7 @@ class JudgeOptions(OptionGroup):
 
 
 def judge(
-    join_code: Annotated[str, Argument(help="The job's join code.")],
+    join_code: Annotated[str, Argument(help="The job's join code, or its code for models.")],
     options: JudgeOptions,
     url: Annotated[
         str, Option(envvar="SHORTLIST_URL", help="The service's address.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
@@ -10,6 +11,7 @@ from typer import Argument, Option, Typer
 from shortlist.cli.options import AsJson, DatabaseUrl, load_config, with_option_groups
 from shortlist.cli.output import say, show_json, show_table
 from shortlist.cli.reports import moment
+from shortlist.errors import ConflictError, InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
     from shortlist.jobs.service import Service
@@ -27,15 +29,32 @@ class Owner:
     database_url: DatabaseUrl = None
 
     @contextmanager
-    def opened(self) -> Iterator[tuple["Service", int]]:
+    def opened(self, *, is_new: bool = False) -> Iterator[tuple["Service", int]]:
         from shortlist.jobs import keys
+        from shortlist.jobs.account_links import account_names
         from shortlist.jobs.service import open_service
 
+        if is_new and not (self.requester or "").strip():
+            raise InvalidInputError("--new needs the requester's name, in --requester.")
         with open_service(load_config(self.database_url)) as service:
-            if self.requester is None:
-                yield service, keys.first_requester(service)
-            else:
-                yield service, keys.requester_named(service, self.requester)
+            requester = keys.first_requester(service)
+            if self.requester is not None:
+                _check_name(self.requester, list(account_names(service)), is_new)
+                requester = keys.requester_named(service, self.requester)
+            yield service, requester
+
+
+def _check_name(name: str, known: list[str], is_new: bool) -> None:
+    if is_new and name in known:
+        raise ConflictError(
+            f"The requester {name!r} exists. Leave out --new to add a key for them."
+        )
+    if not is_new and name not in known:
+        guess = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, known, 1))
+        raise NotFoundError(
+            f"There is no requester {name!r}.{guess} See `shortlist accounts list`, or make one "
+            "with `shortlist keys create --new`."
+        )
 
 
 @app.command("create")
@@ -43,14 +62,15 @@ class Owner:
 def create(
     owner: Owner,
     name: Annotated[str, Option(help="What the key is for.")] = "key",
+    is_new: Annotated[bool, Option("--new", help="Make the requester too.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Make a key, and the requester too if the name is new."""
+    """Make a key."""
     from shortlist.jobs.keys import create_key
     from shortlist.schemas.keys import KeyRequest
 
     request = KeyRequest(name=name)
-    with owner.opened() as (service, requester):
+    with owner.opened(is_new=is_new) as (service, requester):
         key = create_key(service, requester, request.name)
     if as_json:
         show_json(key)

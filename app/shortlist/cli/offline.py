@@ -1,7 +1,7 @@
 """Commands that need no server and no database."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,14 +10,15 @@ from shortlist.cli.options import (
     Everything,
     K,
     KindOptions,
+    ModelOptions,
     PricingOptions,
     Seed,
-    SettingOptions,
     load_config,
     read_file,
 )
 from shortlist.cli.output import busy, show_json, warn
 from shortlist.cli.reports import show_plan, show_result
+from shortlist.cli.settings import Chosen, JobSettings
 
 if TYPE_CHECKING:
     from shortlist.schemas.jobs import Plan
@@ -25,13 +26,14 @@ if TYPE_CHECKING:
 
 def plan(
     n_items: Annotated[int, Option("--n-items", "--n", "-n", help="How many items there are.")],
-    settings: SettingOptions,
+    settings: JobSettings,
     kind: KindOptions,
+    models: ModelOptions,
     pricing: PricingOptions,
     as_json: AsJson = False,
 ) -> None:
     """Show every round of a job and its cost, before anything is spent."""
-    chosen = settings.given() | kind.given() | pricing.as_setting()
+    chosen = settings.with_options(kind.given() | models.as_setting() | pricing.as_setting())
     (show_json if as_json else show_plan)(local_plan(n_items, chosen))
 
 
@@ -56,9 +58,13 @@ def rank(
         show_result(result, everything=everything)
 
 
-def local_plan(n_items: int, settings: dict[str, Any]) -> "Plan":
+def local_plan(n_items: int, chosen: Chosen) -> "Plan":
+    """Fields that only a job has are passed over, so that one file serves both commands."""
     with busy("Planning"):
         from shortlist.jobs.planning import price
-        from shortlist.schemas.jobs import PlanRequest
+        from shortlist.schemas.jobs import JobRequest, PlanRequest
 
-        return price(PlanRequest(n_items=n_items, **settings), load_config(None).max_tasks)
+        unpriced = JobRequest.model_fields.keys() - PlanRequest.model_fields.keys()
+        fields = {name: value for name, value in chosen.fields.items() if name not in unpriced}
+        request = chosen.checked(PlanRequest, fields | {"n_items": n_items})
+        return price(request, load_config(None).max_tasks)

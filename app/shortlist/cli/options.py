@@ -109,6 +109,24 @@ class KindOptions(OptionGroup):
     ] = None
 
 
+_models = option_in("Models first, people last")
+
+
+@dataclass(frozen=True)
+class ModelOptions(OptionGroup):
+    model_budget: Annotated[int | None, _models("Tasks for models; 20 an item unless given.")] = (
+        None
+    )
+    model_rounds: Annotated[int | None, _models("Rounds for models; 2 unless given.")] = None
+    finalists: Annotated[int | None, _models("Items that go on to people; 4 k unless given.")] = (
+        None
+    )
+
+    def as_setting(self) -> dict[str, Any]:
+        given = {name.removeprefix("model_"): value for name, value in self.given().items()}
+        return {"models": given} if given else {}
+
+
 _price = option_in("Time and money")
 
 
@@ -127,9 +145,7 @@ class PricingOptions(OptionGroup):
     ] = None
 
     def as_setting(self) -> dict[str, Any]:
-        from shortlist.ranking.pricing import Pricing
-
-        return {"pricing": Pricing(**self.given())} if self.given() else {}
+        return {"pricing": self.given()} if self.given() else {}
 
 
 @dataclass(frozen=True)
@@ -160,3 +176,8 @@ def read_file(path: Path) -> bytes:
 
     with path.open("rb") as file:
         return file.read(MAX_BYTES + 1)
+
+
+def require_folder(output: Path) -> None:
+    if not output.parent.is_dir():
+        raise InvalidInputError(f"There is no folder {output.parent}. Make it, or write elsewhere.")

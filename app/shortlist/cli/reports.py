@@ -23,10 +23,12 @@ def show_plan(plan: "Plan") -> None:
         f"in {counted(len(plan.rounds), 'round')}",
         style="bold",
     )
-    show_table(
-        [">Round", ">Candidates", ">Tasks"],
-        ([number, r.candidates, r.tasks] for number, r in enumerate(plan.rounds, 1)),
-    )
+    rows = [[number, r.candidates, r.tasks, r.crowd] for number, r in enumerate(plan.rounds, 1)]
+    has_models = plan.rounds[0].crowd == "models"
+    width = 4 if has_models else 3
+    show_table([">Round", ">Candidates", ">Tasks", "For"][:width], (row[:width] for row in rows))
+    if has_models:
+        say("What follows is for people's rounds, on the finalists that the models keep.")
     say(plan.guarantee.text if plan.guarantee else "No guarantee.")
     _show_quote(plan.quote, plan.strategy)
     warn(plan.warnings)
@@ -67,14 +69,18 @@ def show_jobs(jobs: Sequence["JobSummary"]) -> None:
 
 def show_job(job: "Job", rounds: Sequence["Round"]) -> None:
     say(f"{job.title}: {job.status}", style="bold")
-    say(f"Job {job.id}, join code {job.join_code}")
+    models = f", and {job.model_join_code} for models" if job.model_join_code else ""
+    say(f"Job {job.id}, join code {job.join_code}{models}")
     say(
         f"The top {job.settings.k:,} of {job.n_items:,} by {job.plan.strategy}, "
         f"with {sum(r.answered for r in rounds):,} of {job.plan.tasks:,} planned tasks answered."
     )
     show_table(
-        [">Round", "Status", ">Candidates", ">Answered", ">Tasks"],
-        ([r.number, r.status, r.candidates, r.answered, r.tasks] for r in rounds),
+        [">Round", "Status", ">Candidates", ">Answered", ">Tasks", "For" if models else ""],
+        (
+            [r.number, r.status, r.candidates, r.answered, r.tasks, r.crowd if models else None]
+            for r in rounds
+        ),
     )
     warn([job.stalled.detail] if job.stalled else [])
 
@@ -115,6 +121,15 @@ def show_claims(result: "Result[str]") -> None:
     say(result.guarantee.text if result.guarantee else "No guarantee.")
     if result.expected_recall is not None:
         say(f"Expected share of the true top {len(result.top):,}: {result.expected_recall:.0%}.")
+    if agreed := result.agreement:
+        votes = ""
+        if agreed.votes is not None:
+            votes = f", and {agreed.votes:.0%} of people's votes went the models' way"
+        say(
+            f"The models would have picked {agreed.top_shared:,} of people's top "
+            f"{len(result.top):,}. Over the finalists, the two orders correlate at "
+            f"{agreed.rank_correlation:.2f}{votes}."
+        )
     for note in result.notes:
         say(note)
 

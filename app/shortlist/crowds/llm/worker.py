@@ -21,6 +21,12 @@ from shortlist.schemas.work import MAX_LEASE_COUNT, Task
 OUTAGE_PAUSE = 15.0
 IMAGES_KEPT = 64
 
+_NOT_FOR_MODELS = {
+    "other_crowd": "This is the join code for people. Give the job's code for models, which "
+    "`shortlist status JOB` shows.",
+    "consent": "This job asks its workers for consent, so it is meant for people.",
+}
+
 
 def come_back_or_join(
     connection: Connection, join_code: str, name: str, journal: Journal
@@ -95,6 +101,8 @@ class ModelWorker:
                 leases = self._worker.lease(count)
                 if leases.state in ("done", "quota"):
                     return leases.state
+                if leases.reason in _NOT_FOR_MODELS:
+                    raise JudgeError(_NOT_FOR_MODELS[leases.reason])
                 for task in leases.tasks:
                     if task.id not in self._asking and task.id not in self._failed:
                         self._asking[task.id] = pool.submit(self._answer, task)

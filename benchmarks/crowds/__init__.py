@@ -1,0 +1,1 @@
+"""How jobs fare with cheats, stragglers and an unknown turnout."""

@@ -517,6 +517,7 @@ def upgrade() -> None:
         sa.Column("consented_at", sa.Double(), nullable=True),
         sa.Column("seen_at", sa.Double(), nullable=False),
         sa.Column("is_waiting", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("was_dismissed", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("waited_seconds", sa.Double(), server_default="0", nullable=False),
         sa.Column("answered", sa.Integer(), server_default="0", nullable=False),
         sa.Column("lefts", sa.Integer(), server_default="0", nullable=False),

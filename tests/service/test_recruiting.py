@@ -81,7 +81,9 @@ def test_money_covers_the_overhead_too(requester):
 
 def test_only_the_payment_list_names_anyone(requester, finish):
     job = requester.create(recruiting=PROLIFIC, quota=200, pricing=PAY)
-    finish(job, arrive(job, "=secret"))
+    worker = arrive(job, "=secret")
+    finish(job, worker)
+    worker.lease()
 
     [row] = payments(job)
     assert (row["participant"], row["session"]) == ("'=secret", "s-=secret")
@@ -113,7 +115,7 @@ def test_an_erased_participant_leaves_no_trace(requester, service, finish, sweep
         assert (b"keep-me" in on_disk, b"forget-me" in on_disk) == (True, False)
 
 
-def test_the_payment_list_tells_who_finished_from_who_left(requester, clock, finish):
+def test_the_payment_list_tells_who_finished_from_who_left(requester, clock, finish, sweep):
     job = requester.create(recruiting=PROLIFIC, quota=200, pricing=PAY, instructions="word " * 200)
     leaver, stayer = arrive(job, "leaver"), arrive(job, "stayer")
     leaver.judge(leaver.take(10))
@@ -121,6 +123,9 @@ def test_the_payment_list_tells_who_finished_from_who_left(requester, clock, fin
     finish(job, stayer)
     clock.advance(1)
     code = stayer.lease()["exit"]["code"]
+    clock.advance(1)
+    job.post("/withdraw", item="id-5")
+    sweep()
 
     rows = [(row["status"], row["completion_code"], row["earned"]) for row in payments(job)]
     # A minute of reading each, then 10 and 110 tasks of 6 seconds.

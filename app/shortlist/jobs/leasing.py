@@ -147,5 +147,6 @@ def _wait(reason: str) -> Leases:
 
 
 def _farewell(shift: Shift, state: str, stage: str) -> Leases:
+    shift.changes["was_dismissed"] = True
     way_out = recruiting.farewell(shift.rules, stage, shift.worker.participant)
     return Leases(state=state, tasks=[], retry_after=0, exit=way_out)

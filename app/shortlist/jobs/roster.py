@@ -98,7 +98,7 @@ def payments_csv(service: Service, requester: int, job_id: str) -> Iterator[str]
 
     def cells(row: WorkerRow) -> Sequence[object]:
         shown = _show(job, rules, row, None)
-        has_exit = shown.status == "completed" or Stage(row.stage).is_over
+        has_exit = row.was_dismissed or shown.status == "completed" or Stage(row.stage).is_over
         code = recruiting.farewell(rules, row.stage, row.participant).code if has_exit else None
         # By the tasks done, not by the time that a worker's own browser claims.
         paid_seconds = row.answered * pricing.seconds_per_task + row.waited_seconds
@@ -145,9 +145,9 @@ def _status(job: JobRow, rules: WorkRules, row: WorkerRow) -> str:
         return row.stage
     if rules.quota is not None and row.answered >= rules.quota:
         return "completed"
-    if job.finished_at is None:
+    if not job.is_finished:
         return row.stage
-    return "completed" if row.seen_at >= job.finished_at else "left"
+    return "completed" if row.was_dismissed else "left"
 
 
 def _conduct(service: Service, job: JobRow) -> dict[int, Conduct]:

@@ -66,6 +66,7 @@ class WorkerRow(NamedTuple):
     joined_at: float
     seen_at: float
     consented_at: float | None
+    was_dismissed: bool
     waited_seconds: float
     answered: int
     lefts: int

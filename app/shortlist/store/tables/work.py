@@ -47,6 +47,8 @@ workers = Table(
     Column("consented_at", Double),
     Column("seen_at", Double, nullable=False),
     Column("is_waiting", Boolean, nullable=False, server_default=false()),
+    # Once told that they were done. The job's status cannot say: a void or an extension reopens it.
+    Column("was_dismissed", Boolean, nullable=False, server_default=false()),
     Column("waited_seconds", Double, nullable=False, server_default="0"),
     *(
         Column(counter, Integer, nullable=False, server_default="0")

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from shortlist.api.cookies import CSRF_HEADER, SESSION_COOKIE, csrf_token_for
 from shortlist.application import create_app
@@ -18,6 +18,7 @@ from shortlist.jobs.service import open_service
 from shortlist.server import serving
 from tests.service.actors import Requester
 
+PATIENCE_MILLISECONDS = 15_000
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET_FLAGS = [
     "--disable-gpu",
@@ -26,6 +27,12 @@ QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # Each new window would otherwise load the address bar's own pages, a second of CPU.
+    # This replaces Playwright's list, so the entries of it that matter here are repeated.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,HttpsUpgrades,PaintHolding,"
+    "LensOverlay,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,"
+    "AimEnabled,Translate,DestroyProfileOnBrowserClose,AvoidUnnecessaryBeforeUnloadCheckSync",
 ]
 
 
@@ -96,6 +103,7 @@ def browser(pytestconfig):
         (pytest.fail if required else pytest.skip)("browser tests need `chromium` on the PATH")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
+        expect.set_options(timeout=PATIENCE_MILLISECONDS)
         yield chromium
         chromium.close()
 
@@ -114,6 +122,7 @@ def new_page(browser, site, console):
 
         def open_page(**options):
             context = contexts.enter_context(browser.new_context(base_url=site.url, **options))
+            context.set_default_timeout(PATIENCE_MILLISECONDS)
             console.watch(context)
             return context.new_page()
 

@@ -6,15 +6,9 @@ from playwright.sync_api import expect
 from shortlist.jobs.ownership import changing
 from shortlist.store import revisions
 from shortlist.web.results import WINNERS_SHOWN
-from tests.service.actors import eventually
+from tests.web.requester_pages import finish
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def finish(job):
-    worker = job.join()
-    eventually(lambda: not worker.drain() and job.get()["status"] == "done")
-    return job.get("/result")
 
 
 def test_the_result_is_read_downloaded_shared_and_unshared(page, new_page, site, console):

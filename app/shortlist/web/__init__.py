@@ -6,14 +6,14 @@ from fastapi.staticfiles import StaticFiles
 from shortlist.web import account, create, error_pages, home, live, results, sign_in, worker
 from shortlist.web.headers import SecurityHeaders
 
-_PAGES = [
+PAGES = [
     home.router,
     sign_in.router,
     account.router,
-    create.router,  # Before `live`, which would take "new" for a job's id.
-    live.router,
+    create.router,
     results.router,
     worker.router,
+    live.router,  # Last, or it would take "new" for a job's id and "result" for a tab.
 ]
 
 
@@ -21,6 +21,6 @@ def install(app: FastAPI) -> None:
     """Call after the API's error handlers are in place: the pages' handlers wrap them."""
     app.add_middleware(SecurityHeaders)
     error_pages.install(app)
-    for router in _PAGES:
+    for router in PAGES:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__name__, "static")]))

@@ -18,7 +18,7 @@ from shortlist.web.sessions import SignedOutError
 
 Handler = Callable[[Request, Any], Awaitable[Response]]
 
-_API_ROOTS = ("v1", "healthz", "openapi.json")
+_API_ROOTS = ("v1", "healthz", "readyz", "metrics", "openapi.json")
 _HEADINGS: dict[int, str] = {
     HTTPStatus.FORBIDDEN: "That is not allowed",
     HTTPStatus.NOT_FOUND: "Nothing here",

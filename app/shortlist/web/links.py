@@ -8,12 +8,21 @@ from fastapi import Request
 from markupsafe import Markup
 
 from shortlist.api.dependencies import base_url
+from shortlist.schemas.rules import Recruiting
 
-__all__ = ["base_url", "is_loopback", "join_link", "qr_svg"]
+__all__ = ["base_url", "is_loopback", "join_link", "qr_svg", "study_link"]
 
 
 def join_link(request: Request, join_code: str) -> str:
     return f"{base_url(request)}/join/{join_code}"
+
+
+def study_link(link: str, recruiting: Recruiting) -> str:
+    """With the placeholders that the platform fills in. They must not be percent-encoded."""
+    person, session = recruiting.participant_parameter, recruiting.session_parameter
+    if recruiting.preset == "prolific":
+        return f"{link}?{person}={{{{%PROLIFIC_PID%}}}}&{session}={{{{%SESSION_ID%}}}}"
+    return f"{link}?{person}=PARTICIPANT_ID" + (f"&{session}=SESSION_ID" if session else "")
 
 
 def is_loopback(url: str) -> bool:

@@ -1,81 +1,46 @@
-"""A job's live view: panels that the page fetches again, each at its own pace.
-
-To add one, write its template in templates/live/, name its loader in `_PANELS`, and place it in
-live/page.html.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
+"""A job's pages. Each tab is a frame for panels, which the browser fetches again and again."""
 
 from fastapi import APIRouter, Request, Response
 
 from shortlist.api.dependencies import After, Id, TheService
+from shortlist.api.results import CsvResponse
 from shortlist.errors import NotFoundError
-from shortlist.jobs import content, progress, roster, views
+from shortlist.jobs import inviting, views
+from shortlist.jobs.exports import as_text, csv_lines
 from shortlist.jobs.paging import MAX_PAGE_SIZE
-from shortlist.jobs.service import Service
-from shortlist.schemas.jobs import Job
-from shortlist.web.links import is_loopback, join_link, qr_svg
+from shortlist.web.links import join_link
+from shortlist.web.panels import PANELS, Viewing
 from shortlist.web.rendering import render
 from shortlist.web.sessions import SignedIn
 
-router = APIRouter()
+router = APIRouter(prefix="/jobs/{job_id}")
 
-RUNNERS_UP_SHOWN = 5
-MOST_STANDINGS = 30
-WORKERS_PER_PAGE = 15
-
-
-@dataclass(frozen=True)
-class _Viewing:
-    request: Request
-    service: Service
-    requester: int
-    job: Job
-    after: str | None = None
+_TABS = ("overview", "workers", "invitations", "items", "batches", "log")
+_NOT_IN_REHEARSALS = ("invitations", "batches")
 
 
-def _overview(at: _Viewing) -> dict[str, object]:
-    link = join_link(at.request, at.job.join_code)
-    return {
-        "progress": progress.get_progress(at.service, at.requester, at.job.id),
-        "rounds": views.list_rounds(at.service, at.requester, at.job.id, MAX_PAGE_SIZE).data,
-        "link": link,
-        "is_loopback": is_loopback(link),
-        "qr_svg": qr_svg,
-    }
-
-
-def _standings(at: _Viewing) -> dict[str, object]:
-    limit = min(at.job.settings.k + RUNNERS_UP_SHOWN, MOST_STANDINGS)
-    standings = progress.get_standings(at.service, at.requester, at.job.id, limit)
-    ids = [standing.id for standing in standings.ranking]
-    return {
-        "standings": standings,
-        "items": content.items_by_id(at.service, at.requester, at.job.id, ids),
-    }
-
-
-def _workers(at: _Viewing) -> dict[str, object]:
-    workers = roster.list_workers(at.service, at.requester, at.job.id, WORKERS_PER_PAGE, at.after)
-    return {"workers": workers, "is_first_page": not at.after}
-
-
-_PANELS: dict[str, Callable[[_Viewing], dict[str, object]]] = {
-    "overview": _overview,
-    "standings": _standings,
-    "workers": _workers,
-}
-
-
-@router.get("/jobs/{job_id}")
+@router.get("")
 def show_job(request: Request, service: TheService, requester: SignedIn, job_id: Id) -> Response:
-    job = views.get_job(service, requester, job_id)
-    overview = _overview(_Viewing(request, service, requester, job))
-    return render(request, "live/page.html", status_code=200, job=job, **overview)
+    return show_tab(request, service, requester, job_id, "overview")
 
 
-@router.get("/jobs/{job_id}/panels/{name}")
+@router.get("/invitations.csv")
+def download_invitations(
+    request: Request, service: TheService, requester: SignedIn, job_id: Id
+) -> Response:
+    """Each person's link, for a mail merge."""
+    rows, after = [("name", "link")], None
+    while True:
+        page = inviting.list_invitations(service, requester, job_id, MAX_PAGE_SIZE, after)
+        rows += [(as_text(each.name), join_link(request, each.join_code)) for each in page.data]
+        if not (after := page.next):
+            break
+    headers = {"Content-Disposition": 'attachment; filename="invitations.csv"'}
+    # Without the mark, Excel garbles names that are not ASCII.
+    return CsvResponse(iter(["\ufeff" + csv_lines(rows)]), headers=headers)
+
+
+@router.get("/panels/{name}")
 def show_panel(
     request: Request,
     service: TheService,
@@ -84,8 +49,24 @@ def show_panel(
     name: str,
     after: After = None,
 ) -> Response:
-    if name not in _PANELS:
+    if name not in PANELS:
         raise NotFoundError("A job's page has no such panel.")
     job = views.get_job(service, requester, job_id)
-    shown = _PANELS[name](_Viewing(request, service, requester, job, after))
+    shown = PANELS[name](Viewing(request, service, requester, job, after))
     return render(request, f"live/{name}.html", status_code=200, job=job, **shown)
+
+
+@router.get("/{tab}")
+def show_tab(
+    request: Request, service: TheService, requester: SignedIn, job_id: Id, tab: str
+) -> Response:
+    job = views.get_job(service, requester, job_id)
+    tabs = [name for name in _TABS if not (job.rehearsal and name in _NOT_IN_REHEARSALS)]
+    if tab not in tabs:
+        raise NotFoundError("This job has no such page.")
+    at = Viewing(request, service, requester, job)
+    # Only what is quick for a job of any size comes with the page.
+    shown = PANELS["state"](at) | (PANELS["figures"](at) if tab == "overview" else {})
+    return render(
+        request, f"tabs/{tab}.html", status_code=200, job=job, tab=tab, tabs=tabs, **shown
+    )

@@ -77,7 +77,7 @@ def show_shared(request: Request, service: TheService, code: Id, page: PageNumbe
 def _view(service: Service, findings: Findings, page: int) -> dict[str, object]:
     """All that a shared page may show. Pages after the first hold only the table."""
     winners = range(min(len(findings.result.top), WINNERS_SHOWN))
-    rest = range(len(winners), findings.job.n_items)
+    rest = range(len(winners), len(findings.stored_ranking))
     pages = math.ceil(len(rest) / PLACES_PER_PAGE)
     if page > pages:
         raise NotFoundError(f"This ranking ends on page {pages:,}.", field="page")
@@ -98,5 +98,6 @@ def _view(service: Service, findings: Findings, page: int) -> dict[str, object]:
         "report": reports.report(service, findings),
         "winners": reports.places(service, findings, winners),
         "close_calls": reports.close_calls(service, findings, CLOSE_CALLS_EACH_SIDE),
+        "agreement": findings.result.agreement,
         "close_call_count": len(findings.result.too_close_to_call),
     }

@@ -7,6 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from shortlist.api.dependencies import Id, TheService
 from shortlist.jobs import previews
+from shortlist.schemas.rules import WorkRules
 from shortlist.web.rendering import render
 from shortlist.web.sessions import SignedIn
 
@@ -30,9 +31,14 @@ def worker_page(request: Request, service: TheService, code: Id) -> Response:
         link = {"code": tidy}
         return render(request, "worker.html", status_code=404, title="Join", link=link)
     job, introduction = found
+    is_personal = tidy != job.join_code
     details = {
         "code": tidy,
-        "job": job.public_id,
+        "door": {
+            "job": job.public_id,
+            "personal": is_personal,
+            "parameters": [] if is_personal else _link_parameters(job.rules),
+        },
         "finished": job.is_finished,
         "introduction": introduction.model_dump(),
     }
@@ -43,6 +49,13 @@ def worker_page(request: Request, service: TheService, code: Id) -> Response:
 def preview_job(request: Request, service: TheService, requester: SignedIn, job_id: Id) -> Response:
     preview = previews.preview_job(service, requester, job_id)
     return render(request, "preview.html", job_id=job_id, preview=preview.model_dump())
+
+
+def _link_parameters(rules: object) -> list[str]:
+    """Those that the job reads, the participant's first. No other leaves the browser."""
+    recruiting = WorkRules.model_validate(rules).recruiting
+    names = (recruiting.participant_parameter, recruiting.session_parameter) if recruiting else ()
+    return [name for name in names if name]
 
 
 def _tidy(code: str) -> str:

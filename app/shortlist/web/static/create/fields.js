@@ -24,8 +24,13 @@ export function readFields(options) {
 
 function valueOf(control) {
   if (control.type === "checkbox") return control.checked;
-  if (control.type !== "number" || control.value === "") return control.value.trim();
-  return control.valueAsNumber / (control.dataset.divide ?? 1);
+  const text = control.value.trim();
+  const { json, content, divide = 1, times = 1 } = control.dataset;
+  if (text === "") return text;
+  if (json !== undefined) return JSON.parse(text);
+  if (content) return { id: text, text: { text }, url: { url: text } }[form.elements[content].value];
+  if (control.type === "datetime-local") return new Date(text).toJSON() ?? text;
+  return control.type === "number" ? (control.valueAsNumber * times) / divide : text;
 }
 
 function put(target, [step, ...rest], value) {
@@ -40,6 +45,13 @@ export function applyConditions() {
     const value = control.type === "checkbox" ? String(control.checked) : control.value;
     group.hidden = group.disabled = !values.split("|").includes(value);
   }
+  for (const control of form.querySelectorAll("[data-prolific]")) {
+    control.dataset.usual ??= control.placeholder;
+    const isProlific = form.elements._crowd.value === "prolific";
+    control.placeholder = control.dataset[isProlific ? "prolific" : "usual"];
+  }
+  const { budget, closes_at } = form.elements;
+  budget.placeholder = `${budget.dataset[closes_at.value ? "timedPerItem" : "perItem"]} for each item`;
 }
 
 /** Changes a control as if by hand, so that everything that listens follows. */
@@ -55,7 +67,7 @@ export function snapshot() {
 }
 
 export function restore(saved) {
-  for (const control of named().filter(({ name }) => name in saved)) {
+  for (const control of named().filter((each) => each.name in saved && !("json" in each.dataset))) {
     const value = saved[control.name];
     const before = control.type === "checkbox" ? control.checked : control.value;
     if (control.type === "radio") control.checked = control.value === value;

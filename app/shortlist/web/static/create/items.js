@@ -5,6 +5,7 @@ import { setText } from "../worker/dom.js";
 import { showErrors } from "./errors.js";
 import { form, setField } from "./fields.js";
 import { columnControls, List } from "./lists.js";
+import { Systems } from "./systems.js";
 import { tooLarge, Uploads } from "./uploads.js";
 
 const TYPING_MILLISECONDS = 300;
@@ -18,6 +19,7 @@ const sources = {
   paste: new List("paste", changed),
   file: new List("file", changed),
   media: new Uploads(changed),
+  systems: new Systems("systems", changed),
 };
 
 export const chosenSource = () => sources[form.elements._source.value];
@@ -40,11 +42,12 @@ function changed() {
 }
 
 async function takeTable(file) {
-  setField("_source", "file");
+  if (chosenSource() !== sources.systems) setField("_source", "file");
+  const source = chosenSource();
   const problem = tooLarge(file, Number(form.dataset.maxFileBytes));
   const data = problem ? null : await file.arrayBuffer().catch(() => null);
-  if (data) sources.file.set({ name: file.name, data });
-  else sources.file.refuse(problem ?? `${file.name} cannot be read. Choose a file, not a folder.`);
+  if (data) source.set({ name: file.name, data });
+  else source.refuse(problem ?? `${file.name} cannot be read. Choose a file, not a folder.`);
 }
 
 function takeMedia(files) {
@@ -100,6 +103,8 @@ export async function startItems() {
   });
   pasted.addEventListener("paste", takeLongPaste);
   onFilesChosen("table-file", ([file]) => takeTable(file));
+  onFilesChosen("outputs-file", ([file]) => takeTable(file));
+  form.elements._missing.addEventListener("change", () => sources.systems.read());
   onFilesChosen("media-files", takeMedia);
   for (const control of columnControls) {
     control.addEventListener("change", () => chosenSource().choose(control));

@@ -22,7 +22,7 @@ function newKey() {
 }
 
 function jobRequest() {
-  const job = { ...readFields(), items: chosenSource().items() };
+  const job = { ...readFields(), items: chosenSource().items(), inputs: chosenSource().inputs?.() };
   job.title ??= [...(job.question ?? "")].slice(0, MAX_TITLE_LENGTH).join("");
   if (Object.keys(job.context ?? {}).every((name) => name === "format")) delete job.context;
   return job;

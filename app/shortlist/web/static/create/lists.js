@@ -81,7 +81,7 @@ export class List {
   async parse(signal, delay) {
     await new Promise((resolve) => setTimeout(resolve, delay));
     const { name = "", data, choices } = this.input ?? {};
-    const path = `/v1/items/parse?${new URLSearchParams({ filename: name, ...choices })}`;
+    const path = this.parsePath(name, choices);
     try {
       this.parsed = this.layout = await api("POST", path, new Blob([data]), { signal });
     } catch (error) {
@@ -94,6 +94,10 @@ export class List {
     }
     this.reading = null;
     this.onChange();
+  }
+
+  parsePath(filename, choices) {
+    return `/v1/items/parse?${new URLSearchParams({ filename, ...choices })}`;
   }
 
   async settled() {

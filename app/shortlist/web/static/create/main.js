@@ -2,22 +2,31 @@ import { startContext } from "./context.js";
 import { discardDraft, notes } from "./draft.js";
 import { clearErrors } from "./errors.js";
 import { applyConditions, form, restore, snapshot } from "./fields.js";
-import { startItems } from "./items.js";
+import { chosenSource, startItems } from "./items.js";
+import { startKnownTasks, suggestIds } from "./known.js";
 import { startLaunching } from "./launch.js";
 import { refreshPlan } from "./plan.js";
 
-restore(notes.get("fields") ?? {});
+const saved = notes.get("fields") ?? {};
+startKnownTasks(saved);
+restore(saved);
 applyConditions();
 
 // Capturing, so that every other listener finds the right fields on show.
 form.addEventListener("input", applyConditions, { capture: true });
 form.addEventListener("input", ({ target }) => {
   if (!target.name) return;
+  if (target.name === "_known_as") suggestIds(chosenSource());
   notes.set("fields", snapshot());
   clearErrors(({ source, place }) => source === "launch" && (place === target || !place.name));
   refreshPlan();
 });
+form.addEventListener("fieldschange", () => {
+  notes.set("fields", snapshot());
+  refreshPlan();
+});
 form.addEventListener("itemschange", () => {
+  suggestIds(chosenSource());
   clearErrors(({ source, place }) => source === "launch" && !place.name);
   refreshPlan();
 });

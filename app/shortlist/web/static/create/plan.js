@@ -7,6 +7,7 @@ import { drawChart } from "./chart.js";
 import { faultsOf, invalidFields, showErrors } from "./errors.js";
 import { form, readFields, setField } from "./fields.js";
 import { chosenSource } from "./items.js";
+import { finishedKnownTasks } from "./known.js";
 import { showMessages } from "./messages.js";
 
 const TYPING_MILLISECONDS = 250;
@@ -22,7 +23,8 @@ let asked = null;
 let asking = null;
 
 export function refreshPlan() {
-  const request = { ...readFields({ planOnly: true }), n_items: chosenSource().count };
+  const fields = { ...readFields({ planOnly: true }), ...finishedKnownTasks() };
+  const request = { ...fields, n_items: chosenSource().count };
   const faults = invalidFields({ planOnly: true });
   const question = JSON.stringify([request, faults]);
   if (question === asked) return;
@@ -36,10 +38,10 @@ export function refreshPlan() {
 async function ask(request, faults, signal) {
   if (faults.length || request.n_items < 2) return showNoPlan(faults);
   try {
-    const plan = await api("POST", "/v1/plans", request, { signal });
+    const plan = peoplesPart(await api("POST", "/v1/plans", request, { signal }));
     showErrors("plan", []);
     showPlan(plan, request);
-    const budgets = budgetsAround(plan.tasks, request.n_items);
+    const budgets = budgetsAround(plan.tasks, plan.candidates);
     const { points } = await api("POST", "/v1/plans/curve", { ...request, budgets }, { signal });
     showChart(points, plan);
     part("body").removeAttribute("aria-busy");
@@ -48,6 +50,14 @@ async function ask(request, faults, signal) {
     asked = null;
     showNoPlan(faultsOf(error));
   }
+}
+
+/** Only people's rounds are quoted and forecast. */
+function peoplesPart(plan) {
+  const byModels = plan.rounds.filter(({ crowd }) => crowd === "models");
+  const modelTasks = byModels.reduce((sum, round) => sum + round.tasks, 0);
+  const { candidates } = plan.rounds[byModels.length];
+  return { ...plan, tasks: plan.tasks - modelTasks, modelTasks, candidates };
 }
 
 function budgetsAround(tasks, itemCount) {
@@ -64,25 +74,48 @@ function showNoPlan(faults) {
   setText(part("waiting"), faults.length ? "There is no plan yet: see the note in red." : noItemsYet);
 }
 
-function showPlan({ strategy, tasks, rounds, guarantee, quote, warnings }, { k }) {
+function showPlan(plan, { k, closes_at, recruiting }) {
+  const { strategy, tasks, rounds, guarantee, quote, places, warnings } = plan;
   const { low, typical, high } = quote.recall;
   part("waiting").hidden = true;
   part("body").hidden = false;
   setText(part("recall"), [...new Set([percent(low), percent(high)])].join("–") + "%");
   const meaning = k === 1 ? "chance of finding the true winner" : `share of the true top ${number(k)} that it finds`;
-  setText(part("meaning"), `The ${meaning}: typically ${percent(typical)}%, less if items are much alike.`);
-  setText(part("tasks-label"), EXACT_STRATEGIES.includes(strategy) ? "Tasks" : "Tasks, at most");
+  const limit = plan.modelTasks ? " This is among the model's finalists only." : "";
+  const turnout = closes_at ? " This assumes a turnout that uses the whole budget." : "";
+  const forecast = `typically ${percent(typical)}%, less if items are much alike`;
+  setText(part("meaning"), `The ${meaning}: ${forecast}.${limit}${turnout}`);
+  const isExact = EXACT_STRATEGIES.includes(strategy) && !closes_at;
+  setText(part("tasks-label"), isExact ? "Tasks" : "Tasks, at most");
   setText(part("tasks"), number(tasks));
   setText(part("hours"), workTime(3600 * quote.hours));
   setText(part("cost"), quote.cost ? number(quote.cost, quote.cost < 1000 ? 2 : 0) : "Free");
   const funnel = [...rounds.map((round) => number(round.candidates)), counted(k, "winner")];
-  setText(part("rounds"), `${counted(rounds.length, "round")}: ${funnel.join(" → ")}`);
+  setText(part("rounds"), `${counted(rounds.length, "round")}: ${funnel.join(" → ")}.${extras(plan)}`);
+  part("places").hidden = !places;
+  if (places) setText(part("places"), describePlaces(places, recruiting));
   part("guarantee").hidden = !guarantee;
   setText(part("guarantee"), guarantee?.text ?? "");
   showMessages(part("warnings"), warnings);
   const options = [...form.elements.strategy.options];
   const recommended = options.find(({ value }) => value === quote.recommended);
   options[0].text = `${recommended.text.split(":")[0]} (recommended)`;
+}
+
+function extras({ overhead, modelTasks }) {
+  const asked = [
+    [modelTasks, "model task"],
+    [overhead.checks, "check"],
+    [overhead.spares, "spare"],
+  ].filter(([count]) => count);
+  return asked.length ? ` Also up to ${asked.map((each) => counted(...each)).join(", ")}.` : "";
+}
+
+function describePlaces({ count, minutes, reward }, recruiting) {
+  const time = counted(minutes, "minute");
+  if (!recruiting) return `With this quota, you need ${counted(count, "worker")} for about ${time} each.`;
+  const where = recruiting.preset ? "Prolific" : "the platform";
+  return `Enter on ${where}: ${counted(count, "place")}, ${time}, and a reward of ${number(reward, 2)}.`;
 }
 
 function showChart(points, plan) {

@@ -1,38 +1,94 @@
-// Buttons with [data-order] call the API; templates/live/orders.html makes them.
+// Buttons with [data-order] call the API; templates/live/parts.html makes them.
 
 import { api, ApiError } from "../api.js";
+import { counted, number } from "../wording.js";
 import { whileChanging } from "./panels.js";
+import { clearSelection, selectedWorkers } from "./selection.js";
 
-const REFUSAL_MILLISECONDS = 10_000;
+const TOAST_MILLISECONDS = 10_000;
 
 const root = document.getElementById("live");
-const refusal = document.getElementById("refusal");
+const part = (name) => document.getElementById(`confirmation-${name}`);
 const dialog = document.getElementById("confirmation");
+const toasts = ["refusal", "outcome"].map((id) => document.getElementById(id));
 let isBusy = false;
 let hiding;
 
 export const jobPath = `/v1/jobs/${root.dataset.job}`;
 
-function confirmed({ question, detail }, label) {
-  document.getElementById("confirmation-title").textContent = question;
-  document.getElementById("confirmation-detail").textContent = detail;
-  document.getElementById("confirmation-yes").textContent = label;
-  dialog.returnValue = "";
+/** What to say after an order whose effect may be out of sight. */
+const OUTCOMES = {
+  "/block": ({ workers }) => `Blocked ${counted(workers.length, "worker")}.`,
+  "/void": ({ workers, answers, requeued }) =>
+    `Voided ${counted(answers, "answer")} of ${counted(workers.length, "worker")}. ` +
+    `${number(requeued)} will be asked again.`,
+  "/erase": () => "That person's identity and answers are erased.",
+  "/withdraw": () => "The item is withdrawn.",
+};
+
+function toast(id, text) {
+  clearTimeout(hiding);
+  for (const node of toasts) node.hidden = node.id !== id || !text;
+  if (!text) return;
+  document.getElementById(id).textContent = text;
+  hiding = setTimeout(toast, TOAST_MILLISECONDS);
+}
+
+/** Resolves to what the dialog adds to the order's body, or to null if the order is called off. */
+export function confirmed({ question, detail, reason }, label) {
+  part("title").textContent = question;
+  part("detail").textContent = detail;
+  part("yes").textContent = label;
+  part("reason").value = dialog.returnValue = "";
+  part("reason").parentNode.hidden = reason === undefined;
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
+    const added = () => (reason === undefined ? {} : { reason: part("reason").value.trim() });
+    const settle = () => resolve(dialog.returnValue === "yes" ? added() : null);
+    dialog.addEventListener("close", settle, { once: true });
   });
+}
+
+export function send(method, order, body) {
+  return whileChanging(async () => {
+    const reply = await api(method, jobPath + order, body);
+    toast("outcome", OUTCOMES[order]?.(reply));
+    return reply;
+  });
+}
+
+/** Runs one action at a time, and shows its refusal. */
+export async function attempt(action) {
+  if (isBusy) return;
+  isBusy = true;
+  toast();
+  try {
+    await action();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    toast("refusal", error.message);
+  } finally {
+    isBusy = false;
+  }
 }
 
 async function give(button) {
   // Copied now: by the time it is confirmed, the button may name the next round.
-  const { order, method, body, then, ...wording } = { ...button.dataset };
-  if (wording.question && !(await confirmed(wording, button.textContent))) return;
-  const send = async () => {
-    const reply = await api(method, jobPath + order, body && JSON.parse(body));
-    if (then) location.assign(then.replace("{id}", reply?.id));
-  };
-  await whileChanging(send, { leaves: Boolean(then) });
+  const { order, method, body, then, selection, ...wording } = { ...button.dataset };
+  const workers = selectedWorkers();
+  const chosen = { workers: { workers }, worker: { worker: workers[0] } }[selection];
+  const added = wording.question ? await confirmed(wording, button.textContent) : {};
+  if (!added) return;
+  const whole = body || chosen ? { ...JSON.parse(body ?? "{}"), ...chosen, ...added } : undefined;
+  if (then) {
+    const leave = async () => {
+      const reply = await api(method, jobPath + order, whole);
+      location.assign(then.replace("{id}", reply?.id));
+    };
+    return whileChanging(leave, { leaves: true });
+  }
+  await send(method, order, whole);
+  if (chosen) clearSelection();
 }
 
 function closeMenu(menu) {
@@ -41,25 +97,14 @@ function closeMenu(menu) {
 }
 
 export function takeOrders() {
+  part("no").addEventListener("click", () => dialog.close());
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") root.querySelectorAll(".menu[open]").forEach(closeMenu);
   });
-  document.addEventListener("click", async (event) => {
+  document.addEventListener("click", (event) => {
     if (!event.target.closest("summary")) root.querySelectorAll(".menu[open]").forEach(closeMenu);
     const button = event.target.closest("[data-order]");
     // The second click of a double click would land on Resume.
-    if (!button || isBusy || event.detail > 1) return;
-    isBusy = refusal.hidden = true;
-    try {
-      await give(button);
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      refusal.textContent = error.message;
-      refusal.hidden = false;
-      clearTimeout(hiding);
-      hiding = setTimeout(() => (refusal.hidden = true), REFUSAL_MILLISECONDS);
-    } finally {
-      isBusy = false;
-    }
+    if (button && event.detail <= 1) attempt(() => give(button));
   });
 }

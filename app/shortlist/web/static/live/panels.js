@@ -16,18 +16,22 @@ const jobState = () => document.getElementById("job-state").dataset;
 const isLive = () => jobState().live === "true";
 
 class Panel {
-  after = "";
+  /** The cursor of each page after the first, up to the one on show. */
+  cursors = [];
   dueAt = 0;
   loading = null;
   version = null;
 
   constructor(node) {
     this.node = node;
+    // A panel that came with the page is fresh.
+    if ("drawn" in node.dataset) this.dueAt = Date.now() + 1000 * node.dataset.seconds;
     node.addEventListener("click", (event) => {
-      const pager = event.target.closest("[data-after]");
-      if (!pager) return;
-      this.after = pager.dataset.after;
-      this.load();
+      const pager = event.target.closest("[data-after], [data-back]");
+      if (!pager || this.cursors.includes(pager.dataset.after)) return;
+      if (pager.dataset.after) this.cursors.push(pager.dataset.after);
+      else this.cursors.pop();
+      this.load().then(() => node.parentNode.scrollIntoView());
     });
   }
 
@@ -61,8 +65,9 @@ class Panel {
   }
 
   async fetch(signal) {
-    const query = this.after && `?after=${encodeURIComponent(this.after)}`;
-    const path = `/jobs/${root.dataset.job}/panels/${this.node.dataset.panel}${query}`;
+    const query = new URLSearchParams(location.search);
+    if (this.cursors.length) query.set("after", this.cursors.at(-1));
+    const path = `/jobs/${root.dataset.job}/panels/${this.node.dataset.panel}?${query}`;
     const response = await fetch(path, { signal });
     // Signed out, or the job was deleted: the whole page says so best.
     if (!isStopped && (response.redirected || response.status === 404)) location.reload();
@@ -80,6 +85,7 @@ class Panel {
     if (hadFocus && !this.node.contains(document.activeElement)) {
       this.node.parentNode.querySelector("h1, h2").focus({ preventScroll: true });
     }
+    this.node.dispatchEvent(new Event("panelshown"));
     setText(document.getElementById("announcement"), jobState().announce);
   }
 }
@@ -98,11 +104,12 @@ export function watch() {
 export async function whileChanging(change, { leaves = false } = {}) {
   isStopped = true;
   try {
-    await change();
-    if (leaves) return;
-    for (const panel of panels) panel.dueAt = 0;
+    const reply = await change();
+    if (leaves) return reply;
     await panels[0].load();
+    for (const panel of panels.slice(1)) panel.load();
     isStopped = false;
+    return reply;
   } catch (error) {
     isStopped = false;
     throw error;

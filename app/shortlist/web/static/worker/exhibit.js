@@ -103,7 +103,9 @@ export class Exhibit {
   }
 }
 
-function words({ text, html }) {
+function words({ text, html, media }) {
+  // A system may have answered with nothing, which must not look like a fault of the page.
+  if (!media && !text.trim()) return element("p", { class: "plain short muted" }, "(Empty)");
   if (html) {
     const rendered = element("div", { class: "markdown", dir: "auto" });
     rendered.innerHTML = html; // Made safe by the server.

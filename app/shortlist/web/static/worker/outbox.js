@@ -1,6 +1,6 @@
 const PREFIX = "answer:";
 
-export const isVote = (answer) => answer.choice !== "skip";
+export const isVote = (answer) => answer.choice !== "skip" && !answer.practice;
 
 /** Answers that the server has not acknowledged. Each has its own key, so tabs cannot clash. */
 export class Outbox {
@@ -23,7 +23,7 @@ export class Outbox {
     return Boolean(this.#memory.get(PREFIX + task.id));
   }
 
-  /** Sends them all, and calls `settled(answer, status)` as each leaves the outbox. */
+  /** Sends them all, and calls `settled(answer, receipt)` as each leaves the outbox. */
   async flush(server, settled = () => {}) {
     const { answers } = this;
     if (answers.length) await this.#send(server, answers, settled);
@@ -44,7 +44,7 @@ export class Outbox {
     }
     answers.forEach((answer, index) => {
       this.#memory.remove(PREFIX + answer.task);
-      settled(answer, results[index].status);
+      settled(answer, results[index]);
     });
   }
 }

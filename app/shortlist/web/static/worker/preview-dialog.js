@@ -9,11 +9,8 @@ const STYLESHEETS = ["/static/content.css", "/static/worker/worker.css"];
 
 /** `job` is a body for POST /v1/jobs, finished or not. Throws an ApiError if it is refused. */
 export async function openPreview(job) {
-  const { title, question, instructions, context, scale, ties, skips, quota } = job;
-  const items = job.items.slice(0, PREVIEW_ITEMS).map(({ id, ...content }) => content);
-  const draft = { title, question, instructions, context, scale, ties, skips, quota, items };
   const [preview] = await Promise.all([
-    api("POST", "/v1/previews", draft),
+    api("POST", "/v1/previews", draftOf(job)),
     ...STYLESHEETS.map(loadStylesheet),
   ]);
   const closing = new AbortController();
@@ -31,6 +28,17 @@ export async function openPreview(job) {
   document.body.append(dialog);
   dialog.showModal();
   showPreview(dialog, preview, closing.signal);
+}
+
+function draftOf(job) {
+  const { title, question, instructions, consent, context, scale, ties, skips, quota } = job;
+  const [first] = job.inputs ?? [];
+  const unnamed = ({ id, ...content }) => content;
+  const output = ({ outputs: { [first.id]: given } }) =>
+    typeof given === "string" ? { text: given.trim() || "(Empty)" } : given;
+  const items = job.items.slice(0, PREVIEW_ITEMS).map(first ? output : unnamed);
+  const input = first && unnamed(first);
+  return { title, question, instructions, consent, context, scale, ties, skips, quota, items, input };
 }
 
 function loadStylesheet(href) {

@@ -20,6 +20,7 @@ const MESSAGES = {
     "You have seen all of this round",
     `Other people have to answer the rest. ${CARRIES_ON}`,
   ],
+  other_crowd: ["busy", "Your turn is still to come", `The first rounds are under way. ${CARRIES_ON}`],
   paused: ["busy", "This job is paused", `The organiser has paused it. ${CARRIES_ON}`],
   offline: [
     "busy",
@@ -28,6 +29,17 @@ const MESSAGES = {
   ],
   quota: ["good", "Your share is done", "Thank you. Your answers are saved."],
   done: ["good", "This job is finished", "Thank you. Your answers are saved."],
+  waited: ["good", "You need not wait any longer", "Your share counts as done. Thank you."],
+  no_consent: ["warn", "You have chosen not to take part", "You will not be given any tasks."],
+  failed_practice: [
+    "warn",
+    "This job ends here for you",
+    "A practice question was missed twice. Thank you for trying.",
+  ],
+  correct: ["good", "That is right", ""],
+  incorrect: ["warn", "Not quite", ""],
+  not_admitted: ["warn", "You could not join", ""],
+  moved: ["warn", "Open somewhere else", "Your link has been opened in another browser."],
   finished: ["good", "This job is finished", "It needs no more answers. Thank you for coming."],
   elsewhere: ["warn", "Open in another tab", "You are working on this job in another tab."],
   unloadable: [
@@ -44,16 +56,41 @@ const MESSAGES = {
   ],
 };
 
-/** `action` is `{label, onclick}`. `text` replaces the usual one. */
-export function messageScreen(name, { action, text } = {}) {
+/** `action` is `{label, onclick}`. `text` replaces the usual one, and `note` follows it. */
+export function messageScreen(name, { action, text, note } = {}) {
   const [mark, heading, usualText] = MESSAGES[name] ?? MESSAGES.wait;
   return element(
     "section",
     { class: "screen message card stack", "data-screen": name },
     element("div", { class: `screen-mark ${mark}`, "aria-hidden": "true" }),
     element("h1", { tabindex: -1 }, heading),
-    element("p", { class: "muted" }, text ?? usualText),
+    element("p", { class: "muted plain", dir: "auto" }, text ?? usualText),
+    note && element("p", { class: "hint" }, note),
     action && actionButton(action, "primary"),
+  );
+}
+
+export function feedbackScreen({ correct, try_again, explanation }, onclick) {
+  return messageScreen(correct ? "correct" : "incorrect", {
+    text: explanation,
+    note: try_again && "You have one more try at this practice question.",
+    action: { label: try_again ? "Try again" : "Continue", onclick },
+  });
+}
+
+/** `choose(agree)` is called with the worker's decision. */
+export function consentScreen(text, choose) {
+  return element(
+    "section",
+    { class: "screen card stack", "data-screen": "consent" },
+    element("h1", { tabindex: -1 }, "Do you agree to take part?"),
+    element("p", { class: "plain", dir: "auto" }, text),
+    element(
+      "div",
+      { class: "row" },
+      actionButton({ label: "I agree", onclick: () => choose(true) }, "primary large"),
+      actionButton({ label: "I do not agree", onclick: () => choose(false) }, "large"),
+    ),
   );
 }
 

@@ -39,16 +39,19 @@ async function call(method, path, { token, body } = {}) {
   throw new ServerError(detail ? response.status : 0, detail ?? "The server cannot be reached.");
 }
 
-export async function join(code) {
-  const { token } = await call("POST", "/v1/workers", { body: { join_code: code } });
+export async function join(code, link) {
+  const { token } = await call("POST", "/v1/workers", { body: { join_code: code, link } });
   return token;
 }
+
+const asSent = ({ practice, ...answer }) => answer;
 
 export function serverFor(token) {
   return {
     briefing: () => call("GET", "/v1/workers/me", { token }),
     lease: (count) => call("POST", "/v1/leases", { token, body: { count, share: true } }),
-    answer: (answers) => call("POST", "/v1/answers", { token, body: { answers } }),
+    answer: (answers) => call("POST", "/v1/answers", { token, body: { answers: answers.map(asSent) } }),
+    consent: (agree) => call("POST", "/v1/workers/me/consent", { token, body: { agree } }),
     undo: ({ task, attempt }) => call("DELETE", `/v1/answers/${task}?attempt=${attempt}`, { token }),
     handBack: (task) => call("DELETE", task ? `/v1/leases/${task.id}` : "/v1/leases", { token }),
     isReachable: () => call("GET", "/healthz").then(() => true, () => false),

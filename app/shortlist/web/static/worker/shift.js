@@ -13,9 +13,12 @@ export class Shift {
   briefing = null;
   /** Leased tasks. The first is the one on screen. */
   hand = [];
-  /** The latest `state` and `reason` of the lease call. */
+  /** The latest `state`, `reason` and `exit` of the lease call. */
   state = null;
   reason = null;
+  exit = null;
+  /** On the last practice answer, until the worker has read it. */
+  feedback = null;
   isOffline = false;
   /** A refusal that asking again would not change. */
   refusal = null;
@@ -49,15 +52,26 @@ export class Shift {
   }
 
   get canUndo() {
-    return Boolean(this.#memory.get("last")) && !this.isUndoing && !this.refusal;
+    const hasLeft = this.exit && (this.exit.code || this.exit.reason !== "completed");
+    return Boolean(this.#memory.get("last")) && !this.isUndoing && !this.refusal && !hasLeft;
   }
 
   /** `verdict` is `{choice}` or `{rating}`, with any other fields of an answer. */
   answer(verdict) {
     const task = this.hand.shift();
-    const answer = { task: task.id, attempt: task.attempt, ...verdict };
+    const answer = { task: task.id, attempt: task.attempt, practice: task.practice, ...verdict };
     this.#outbox.add(answer);
-    if (!answer.failed) this.#memory.set("last", { ...answer, round: task.round });
+    if (!answer.failed && !task.practice) this.#memory.set("last", { ...answer, round: task.round });
+    this.#report();
+    this.sync();
+  }
+
+  /** Agrees to the consent text or declines it, or throws a ServerError. */
+  async consent(agree) {
+    await this.#inTurn(async () => {
+      this.briefing = await this.#server.consent(agree);
+      this.state = this.reason = this.exit = null;
+    });
     this.#report();
     this.sync();
   }
@@ -75,6 +89,7 @@ export class Shift {
         this.#memory.remove("last");
         this.hand = [task, ...this.hand.filter(({ id }) => id !== task.id)];
         this.state = "work";
+        this.exit = null;
       });
     } catch (error) {
       if (!error.isPassing) this.#memory.remove("last");
@@ -166,14 +181,14 @@ export class Shift {
   }
 
   #flush() {
-    return this.#outbox.flush(this.#server, (answer, status) => {
+    return this.#outbox.flush(this.#server, (answer, { status, feedback }) => {
+      if (feedback) this.feedback = feedback;
       this.#acknowledged += isVote(answer) && RECORDED.includes(status);
     });
   }
 
-  #take({ state, reason, tasks }) {
-    this.state = state;
-    this.reason = reason;
+  #take({ state, reason, exit, tasks }) {
+    Object.assign(this, { state, reason, exit });
     const round = tasks[0]?.round;
     const isRoundOver = state === "done" || reason === "between_rounds";
     if (isRoundOver || round > this.#memory.get("last")?.round) this.#memory.remove("last");

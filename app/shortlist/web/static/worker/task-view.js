@@ -28,7 +28,8 @@ export class TaskView {
     this.#listener = listener;
     const parts = task.item ? this.#rating(task, briefing) : this.#comparison(task);
     const attributes = { class: "task", role: "group", tabindex: -1, "data-task": task.id };
-    this.element = element("div", attributes, ...parts, this.#others(task, briefing));
+    const others = this.#others(task, briefing);
+    this.element = element("div", attributes, ...this.#lead(task), ...parts, others);
     this.#refresh();
   }
 
@@ -45,6 +46,14 @@ export class TaskView {
   discard() {
     this.setShown(false);
     for (const exhibit of this.#exhibits) exhibit.discard();
+  }
+
+  #lead({ practice, input }) {
+    const inputAttributes = { class: "task-input", role: "group", "aria-label": "Input" };
+    return [
+      practice && element("p", { class: "badge info task-practice" }, "Practice: this does not count"),
+      input && element("div", inputAttributes, this.#exhibit(input, "Input")),
+    ];
   }
 
   #comparison(task) {
@@ -76,13 +85,17 @@ export class TaskView {
   }
 
   #option(item, name, button) {
+    const attributes = { class: "option card", role: "group", "aria-label": name };
+    return element("div", attributes, this.#exhibit(item, name), button);
+  }
+
+  #exhibit(item, name) {
     const exhibit = new Exhibit(item, name, () => {
       this.#refresh();
       this.#listener.changed();
     });
     this.#exhibits.push(exhibit);
-    const attributes = { class: "option card", role: "group", "aria-label": name };
-    return element("div", attributes, exhibit.element, button);
+    return exhibit.element;
   }
 
   #others(task, { ties, skips }) {
@@ -92,7 +105,7 @@ export class TaskView {
         onclick: (event) => this.#answer(event, { choice }),
       });
     const tie = ties && !task.item && button("About the same", "T", "tie");
-    this.#skip = skips && button("Skip", "S", "skip", "quiet");
+    this.#skip = skips && !task.practice && button("Skip", "S", "skip", "quiet");
     return element("div", { class: "task-others" }, tie, this.#skip);
   }
 
@@ -127,6 +140,7 @@ export class TaskView {
 
   #advice() {
     if (this.#isLoading) return "Loading…";
+    if (this.#unplayed > 2) return "Play all three clips through to answer.";
     if (this.#unplayed > 1) return "Play both clips through to answer.";
     if (this.#unplayed) {
       const isOneOfTwo = this.element.querySelectorAll("audio, video").length > 1;

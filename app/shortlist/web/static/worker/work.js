@@ -1,7 +1,9 @@
 // Decides what a worker who has joined sees, from the state of their shift.
 
+import { workTime } from "../wording.js";
+import { farewellScreen } from "./farewell.js";
 import { Judging } from "./judging.js";
-import { instructionsScreen, messageScreen } from "./screens.js";
+import { consentScreen, feedbackScreen, instructionsScreen, messageScreen } from "./screens.js";
 import { Shift } from "./shift.js";
 
 /** A browser that can show nothing must not skip its way through the whole round. */
@@ -11,20 +13,27 @@ const RECHECK_MS = 2000;
 export class Work {
   #stage;
   #server;
+  #memory;
+  #rejoin;
   #shift;
   #judging = null;
   /** A screen that stays until the worker dismisses it. */
   #interruption = null;
   #isHalted = false;
-  #message = null;
+  #message = {};
   #tasksSeen = 0;
   #failuresInARow = 0;
   #retriedTask = null;
   #isRecovering = false;
 
-  /** `server` is as from `serverFor`. The work ends when `signal` aborts. */
-  constructor(stage, server, memory, signal) {
+  /**
+   * `server` is as from `serverFor`. The work ends when `signal` aborts. `rejoin` gets a new token,
+   * where the link names the worker.
+   */
+  constructor(stage, server, memory, { signal, rejoin } = {}) {
     this.#stage = stage;
+    this.#memory = memory;
+    this.#rejoin = rejoin;
     this.#server = server;
     this.#shift = new Shift(server, memory, () => this.#render());
     stage.onUndo = () => this.#undo();
@@ -84,6 +93,10 @@ export class Work {
 
   #render() {
     const shift = this.#shift;
+    if (shift.feedback && !this.#isHalted) {
+      this.#interruption = feedbackScreen(shift.feedback, () => this.#carryOn());
+      shift.feedback = null;
+    }
     if (shift.briefing) {
       this.#judging ??= new Judging(shift.briefing, {
         answered: (verdict) => this.#answer(verdict),
@@ -102,15 +115,44 @@ export class Work {
   }
 
   #whyNoTask() {
-    const { refusal, isOffline, unsent, state, reason } = this.#shift;
-    let name = reason ?? state;
+    const { refusal, isOffline, unsent, state, reason, exit } = this.#shift;
+    let name = exit ? "exit" : (reason ?? state);
     if (!state || state === "work" || unsent) name = "loading";
-    if (isOffline && (unsent || state !== "done")) name = "offline";
+    if (isOffline && (unsent || !exit)) name = "offline";
     if (refusal) name = refusal.status === 401 ? "gone" : "refused";
-    if (this.#message?.dataset.screen !== name) {
-      this.#message = messageScreen(name, { text: name === "refused" ? refusal.message : null });
+    if (this.#message.name !== name) this.#message = { name, screen: this.#screenNamed(name) };
+    return this.#message.screen;
+  }
+
+  #screenNamed(name) {
+    const { briefing, refusal, state, exit } = this.#shift;
+    if (name === "consent") return consentScreen(briefing.consent, (agree) => this.#consent(agree));
+    if (name === "exit") {
+      const mayReturn = exit.reason === "no_consent" && state !== "done";
+      const action = mayReturn && { label: "Read it again", onclick: () => this.#reconsider() };
+      return farewellScreen(state, exit, this.#memory, action);
     }
-    return this.#message;
+    if (name === "gone" && this.#rejoin) {
+      return messageScreen("moved", { action: { label: "Continue here", onclick: this.#rejoin } });
+    }
+    if (refusal) return messageScreen(name, { text: name === "refused" ? refusal.message : null });
+    const limit = state === "wait" && name !== "offline" && briefing.max_wait_seconds;
+    const note = limit && `You will not be kept waiting for more than ${workTime(limit)} in all.`;
+    return messageScreen(name, { note });
+  }
+
+  #reconsider() {
+    this.#interruption = this.#screenNamed("consent");
+    this.#render();
+  }
+
+  async #consent(agree) {
+    try {
+      await this.#shift.consent(agree);
+      this.#carryOn();
+    } catch (error) {
+      this.#stage.notify(error.message);
+    }
   }
 
   #answer(verdict) {

@@ -1,0 +1,116 @@
+"""What each panel of a job's pages shows. A panel's template is templates/live/NAME.html."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from fastapi import Request
+
+from shortlist.jobs import batches, content, inviting, progress, repair, results, roster, views
+from shortlist.jobs.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from shortlist.jobs.service import Service
+from shortlist.schemas.jobs import Job
+from shortlist.web.links import base_url, is_loopback, join_link, qr_svg, study_link
+
+RUNNERS_UP_SHOWN = 5
+MOST_STANDINGS = 30
+MOST_DOUBTS = 10
+MOST_JOIN_BARS = 60
+
+Shown = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Viewing:
+    request: Request
+    service: Service
+    requester: int
+    job: Job
+    after: str | None = None
+
+    @property
+    def owned(self) -> tuple[Service, int, str]:
+        """The first arguments of every operation on a job."""
+        return self.service, self.requester, self.job.id
+
+
+def _state(at: Viewing) -> Shown:
+    return {"has_result": bool(results.finished_revisions(*at.owned))}
+
+
+def _repair(at: Viewing) -> Shown:
+    offer = repair.offer(*at.owned)
+    doubts = offer.eliminations[:MOST_DOUBTS]
+    items = content.items_by_id(*at.owned, [doubt.id for doubt in doubts]) if doubts else {}
+    return {"offer": offer, "doubts": doubts, "items": items}
+
+
+def _figures(at: Viewing) -> Shown:
+    link, recruiting = join_link(at.request, at.job.join_code), at.job.rules.recruiting
+    so_far, closes_at = progress.get_progress(*at.owned), at.job.rules.closes_at
+    limits = [so_far.seconds_left, closes_at and closes_at.timestamp() - at.service.clock()]
+    return {
+        "progress": so_far,
+        "seconds_left": min((max(0, each) for each in limits if each is not None), default=None),
+        "rounds": views.list_rounds(*at.owned, MAX_PAGE_SIZE).data,
+        "base_url": base_url(at.request),
+        "link": study_link(link, recruiting) if recruiting else link,
+        "is_loopback": is_loopback(link),
+        "qr_svg": qr_svg,
+    }
+
+
+def _standings(at: Viewing) -> Shown:
+    limit = min(at.job.settings.k + RUNNERS_UP_SHOWN, MOST_STANDINGS)
+    standings = progress.get_standings(*at.owned, limit)
+    ids = [standing.id for standing in standings.ranking]
+    return {"standings": standings, "items": content.items_by_id(*at.owned, ids)}
+
+
+def _workers(at: Viewing) -> Shown:
+    return {"page": roster.list_workers(*at.owned, DEFAULT_PAGE_SIZE, at.after, with_conduct=True)}
+
+
+def _joins(at: Viewing) -> Shown:
+    minutes = roster.list_joins(*at.owned).minutes
+    return {
+        "minutes": minutes[-MOST_JOIN_BARS:],
+        "bursts": [(each, each.start + timedelta(minutes=1)) for each in minutes if each.burst],
+    }
+
+
+def _invitations(at: Viewing) -> Shown:
+    return {
+        "page": inviting.list_invitations(*at.owned, DEFAULT_PAGE_SIZE, at.after),
+        "link_start": join_link(at.request, ""),
+        "is_loopback": is_loopback(base_url(at.request)),
+    }
+
+
+def _items(at: Viewing) -> Shown:
+    wanted = at.request.query_params.get("id", "").replace("\x00", "").strip()
+    ids = [wanted] if wanted else None
+    return {"page": content.list_items(*at.owned, DEFAULT_PAGE_SIZE, at.after, ids)}
+
+
+def _batches(at: Viewing) -> Shown:
+    page = batches.list_batches(*at.owned, DEFAULT_PAGE_SIZE, at.after)
+    return {"page": page, "now": at.service.clock()}
+
+
+def _log(at: Viewing) -> Shown:
+    return {"page": roster.list_audit(*at.owned, DEFAULT_PAGE_SIZE, at.after)}
+
+
+PANELS: dict[str, Callable[[Viewing], Shown]] = {
+    "state": _state,
+    "repair": _repair,
+    "figures": _figures,
+    "standings": _standings,
+    "workers": _workers,
+    "joins": _joins,
+    "invitations": _invitations,
+    "items": _items,
+    "batches": _batches,
+    "log": _log,
+}

@@ -1,0 +1,132 @@
+from datetime import UTC, datetime
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.media.samples import picture, saved
+from tests.service.actors import ok
+from tests.web.requester_pages import Form, button, file_of, fits_a_phone
+
+
+@pytest.fixture
+def form(page, site):
+    return Form(page, site)
+
+
+def test_a_mistake_is_shown_at_its_field_and_a_refresh_loses_nothing(form, page, site, console):
+    console.allow("422")
+    button(page, "Start the job").click()
+    expect(page.get_by_text("Add at least two items.", exact=True)).to_be_visible()
+    form.fill({"One item on each line": "a\nb\nc\nb\nd", "Question": "Which?", "Winners": 9})
+    expect(page.locator("#item-warnings")).to_contain_text("row 4")
+    expect(form.field("Winners")).to_have_accessible_description(
+        "k must be less than the number of items: at most 3."
+    )
+
+    page.reload()
+    form.ready()
+    form.fill({"Winners": 1})
+    form.choose("Money")
+    form.fill({"Most to spend": 2})
+    expect(page.locator("#plan-tasks")).to_have_text("60")
+    expect(page.locator("#plan-chart svg")).to_be_visible()
+    assert fits_a_phone(page)
+    job = form.submit()
+    assert (job.created["question"], job.created["plan"]["tasks"]) == ("Which?", 60)
+    expect(Form(page, site).field("Question")).to_have_value("")
+
+
+def test_pictures_are_uploaded_and_rated_and_a_bad_file_is_named(form, page, console):
+    console.allow("422")
+    pictures = [file_of(f"{n}.png", saved(picture(seed=n), "PNG")) for n in range(4)]
+    form.choose("Images, clips or PDFs")
+    form.field("Choose files").set_input_files([*pictures, file_of("page.html", "<p>Hello</p>")])
+    expect(page.locator("#items-count")).to_have_text("4 items")
+    expect(page.locator("#upload-failures")).to_contain_text("page.html")
+    button(page, "Remove 2.png").click()
+    form.choose("Rate one item")
+    form.choose("Personal invitations")
+    form.fill({"Question": "How good?", "Winners": 1, "Highest rating": 7})
+    form.unfold("Consent, practice and checks")
+    form.field("Practice tasks and checks").select_option("id")
+    button(page, "Add a check").click()
+    form.fill({"What is rated": "0.png", "Lowest that passes": 5, "Highest that passes": 7})
+    job = form.submit()
+
+    assert [item["id"] for item in job.get("/items")["data"]] == ["0.png", "1.png", "3.png"]
+    assert job.created["settings"]["scale"] == [1, 7]
+    assert job.created["rules"]["invited_only"]
+    assert job.created["plan"]["overhead"]["checks"] > 0
+
+
+def test_a_prolific_study_gets_the_places_that_were_quoted(form, page):
+    form.paste(12)
+    form.choose("Prolific")
+    expect(form.field("Most answers")).to_have_attribute("placeholder", "60")
+    form.fill({"Completion code": "C0DE", "Platform fee": 33.3, "Most workers": 9})
+    form.unfold("Consent, practice and checks")
+    form.fill({"Consent text": "Please agree. " * 150})
+    for better in ("dropped", "a sentence"):
+        button(page, "Add a practice task").click()
+        form.fill({"The better one": better, "The worse one": "xq zzv", "Why": "It has words."})
+    button(page, "Remove this practice task").first.click()
+    form.field("Block and void").check()
+    form.unfold("Stragglers and waiting")
+    form.fill({"Quorum": 90, "Deadline for a round": 30})
+    page.reload()
+    form.ready()
+    # 90 s of reading, 15 s of practice, 600 s of tasks and 120 s of waiting.
+    expect(page.locator("#plan-places")).to_contain_text(
+        "5 places, 14 minutes, and a reward of 2.80"
+    )
+    assert fits_a_phone(page)
+    job = form.submit()
+
+    assert job.created["plan"]["places"] == {"count": 5, "minutes": 14, "reward": 2.8}
+    wanted = {"quorum": 0.9, "round_seconds": 1800, "max_workers": 9, "auto_block": True}
+    assert wanted.items() <= job.created["rules"].items()
+    assert "PROLIFIC_PID={{%PROLIFIC_PID%}}&" in page.get_by_label("Link for").input_value()
+    expect(page.locator("#join")).to_contain_text("C0DE")
+    worker = job.join(participant="p1")
+    ok(worker.call("POST", "/workers/me/consent", json={"agree": True}))
+    [task] = worker.take()
+    assert {task["left"]["text"], task["right"]["text"]} == {"a sentence", "xq zzv"}
+
+
+def test_a_closing_time_is_in_the_requesters_own_time_zone(new_page, site, page):
+    abroad = new_page(timezone_id="Asia/Tokyo", storage_state=page.context.storage_state())
+    form, year = Form(abroad, site), datetime.now(UTC).year + 1
+    form.paste(6)
+    form.fill({"Closing time": f"{year}-06-01T18:00"})
+
+    assert form.submit().created["rules"]["closes_at"] == f"{year}-06-01T09:00:00Z"
+
+
+def test_a_long_table_of_systems_goes_to_a_model_first(form, page, console):
+    console.allow("422")
+    rows = [f"prompt-{n},question {q},answer {n}.{q}\n" for n in range(8) for q in range(2)]
+    form.choose("Outputs of systems")
+    table = file_of("outputs.csv", "item,input,output\n" + "".join(rows[:-1]))
+    form.field("Choose a table").set_input_files(table)
+    expect(page.locator("#items-step .error")).to_contain_text("prompt-7")
+    form.field("If an output is missing").select_option("drop-items")
+    expect(page.locator("#items-count")).to_contain_text("7 items on 2 inputs")
+    form.fill({"Question": "Which answer is better?", "Winners": 1})
+    form.unfold("Models first, people last")
+    form.field("A language model").check()
+    form.fill({"Finalists": 3, "Tasks for the model": 70})
+    expect(page.locator("#plan-rounds")).to_contain_text("70 model tasks")
+    expect(page.locator("#plan-tasks")).to_have_text("60")
+
+    def shows_outputs():
+        button(page, "Start").click()
+        expect(page.locator(".task-input")).to_have_text("question 0")
+        expect(page.locator(".option .content")).to_have_text(["answer 0.0", "answer 1.0"])
+
+    button(page, "Preview").click()
+    shows_outputs()
+    button(page, "Close").click()
+    job = form.submit()
+    expect(page.locator("#judge-command")).to_contain_text(job.created["model_join_code"])
+    page.get_by_role("link", name="Preview").click()
+    shows_outputs()

@@ -1,0 +1,100 @@
+"""A whole job in the browser."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import httpx
+from playwright.sync_api import expect
+
+from tests.web.requester_pages import Form, button, file_of, fits_a_phone
+from tests.web.worker_pages import Visitor
+
+CAPTIONS = "Entry,Author,Caption\n" + "".join(
+    f'c{number},Anon,"Caption {number}, with ""quotes"""\n' for number in range(4)
+)
+
+
+def choose_the_earlier(visitor):
+    left, right = visitor.sides()
+    return visitor.press("ArrowLeft" if left < right else "ArrowRight")
+
+
+def test_an_upload_becomes_a_result_through_a_refresh_and_an_outage(page, new_page, site, console):
+    console.allow("ERR_INTERNET_DISCONNECTED")
+    form = Form(page, site)
+    form.choose("Spreadsheet or file")
+    form.field("Choose a file").set_input_files(file_of("captions.csv", CAPTIONS))
+    form.field("Text column").select_option("Caption")
+    expect(page.locator("#item-preview")).to_contain_text('Caption 3, with "quotes"')
+    form.field("Id column").select_option("Entry")
+    form.fill({"Question": "Which is funnier?", "Winners": 1, "Number of tasks": 18, "Rounds": 2})
+    expect(page.locator("#plan-tasks")).to_have_text("18")
+    job = form.submit()
+
+    assert page.get_by_label("Link for workers").input_value().endswith(job.created["join_code"])
+    expect(page.get_by_text("opens on this computer only")).to_be_visible()
+    laptop = Visitor(new_page(), job).start()
+    phone = Visitor(new_page(viewport={"width": 360, "height": 640}), job).start()
+    given = [choose_the_earlier(laptop), choose_the_earlier(phone)]
+    laptop.until(lambda: len(job.exported()) == 2)
+    laptop.page.reload()
+    laptop.has_done("1 done")
+    phone.ready()
+    phone.page.context.set_offline(True)
+    given.append(choose_the_earlier(phone))
+    expect(phone.page.get_by_text("1 answer is kept")).to_be_visible()
+    given.append(choose_the_earlier(laptop))
+    phone.page.context.set_offline(False)
+
+    def take_turns():
+        given.extend(choose_the_earlier(each) for each in (laptop, phone) if each.task.count())
+        return job.get()["status"] == "done"
+
+    laptop.until(take_turns)
+    laptop.sees("This job is finished")
+    phone.sees("This job is finished")
+    rows = job.exported()
+    assert sorted(row["task"] for row in rows) == sorted(given)
+    assert (len({row["worker"] for row in rows}), {row["round"] for row in rows}) == (2, {"1", "2"})
+    assert len(job.get("/workers")["data"]) == 2
+
+    page.get_by_role("link", name="See the result").click()
+    expect(page.locator("#top li")).to_contain_text(['Caption 0, with "quotes"'])
+    expect(page.locator("#top li")).to_contain_text(["c0"])
+    assert fits_a_phone(page)
+
+
+def test_a_rehearsal_leaves_the_draft_for_the_real_job(page, site):
+    form = Form(page, site)
+    form.paste(6)
+    rehearsal = form.submit("Rehearse")
+
+    expect(page.get_by_text("This is a rehearsal.")).to_be_visible()
+    expect(page.get_by_label("Link for workers")).to_have_count(0)
+    page.get_by_role("link", name="Back to your draft").click()
+    form.ready()
+    real = form.submit()
+    assert (rehearsal.created["rehearsal"], real.created["rehearsal"]) == (True, False)
+    assert (real.created["n_items"], real.exported()) == (6, [])
+    expect(button(page, "Pause")).to_be_visible()
+
+
+def test_the_open_demo_has_a_finished_job_and_a_fresh_one_and_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("BROWSER", "true")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    command = [sys.executable, "-m", "shortlist", "demo", "--open", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as demo:
+        try:
+            links = json.loads(demo.stdout.readline())
+            with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
+                assert browser.get(links["result"]).url.path == "/sign-in"
+                browser.get(links["sign_in"])
+                assert "The top 3" in browser.get(links["result"]).text
+                assert "Running" in browser.get(links["live"]).text
+                assert "more dots" in browser.get(links["judge"]).text
+        finally:
+            demo.send_signal(signal.SIGTERM)
+
+    assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])

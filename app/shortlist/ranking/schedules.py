@@ -229,7 +229,8 @@ def _least_tosses(law: Law, cut: Cut, gap: float, allowed: float, least: int) ->
     while True:
 
         def holds(count: int, at: float = bias) -> bool:
-            return bool(tails.coin_failure(cut, count, gap, np.array([at]))[0] <= allowed)
+            crest = np.minimum(tails.crests(cut, count, np.array([at])), 1 - gap)
+            return bool(tails.coin_failure(cut, count, gap, crest)[0] <= allowed)
 
         tosses = _first_to_hold(holds, tosses, least)
         risk, bias = tails.worst_coin(cut, tosses, gap)

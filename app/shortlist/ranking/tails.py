@@ -23,7 +23,9 @@ DEVIATIONS = np.arange(-600, 601) * _STEP
 """In standard deviations of a mean."""
 SEPARATIONS = np.arange(-1200, 1201) * _STEP
 
-_MARGIN = 1.01
+_FEW_TOSSES = 64
+_AROUND = np.array([-3.0, -2, -1, 1, 2, 3])
+_MARGIN = 1.02
 """For the worst p lying between those that are tried."""
 
 
@@ -82,15 +84,37 @@ def failure_curve(cut: Cut, tail: Callable[[Floats], Floats]) -> Floats:
 
 def worst_coin(cut: Cut, tosses: int, gap: float, slack: float = 0) -> tuple[float, float]:
     """The greatest chance of failure over the light coins' bias, and that bias."""
-    biases = np.linspace(0, 1 - gap, 13)
     worst = (0.0, 0.0)
-    for _ in range(3):
+
+    def try_all(biases: Floats) -> tuple[float, float]:
+        biases = np.clip(biases, 0, 1 - gap)
         chances = coin_failure(cut, tosses, gap, biases, slack)
-        best = int(np.argmax(chances))
-        worst = max(worst, (float(chances[best]), float(biases[best])))
-        step = (biases[-1] - biases[0]) / (len(biases) - 1)
-        biases = np.clip(worst[1] + step * np.linspace(-0.75, 0.75, 7), 0, 1 - gap)
+        return max(worst, (float(chances.max()), float(biases[chances.argmax()])))
+
+    if tosses < _FEW_TOSSES:
+        # The teeth are wide and unlike each other, so all of them are tried.
+        everywhere = np.linspace(0, 1 - gap, 4 * tosses + 13)
+        worst = try_all(np.union1d(everywhere, crests(cut, tosses, everywhere)))
+    step = (1 - gap) / 12
+    worst = try_all(crests(cut, tosses, step * np.arange(13)))
+    for scale in (step / 4, step / 16):
+        worst = try_all(crests(cut, tosses, worst[1] + scale * _AROUND))
+    for scale in (0.4, 0.1, 0.025):
+        worst = try_all(worst[1] + scale / tosses * _AROUND)
     return worst
+
+
+def crests(cut: Cut, tosses: int, biases: Floats) -> Floats:
+    """For each bias, a near one at which the light coins have just reached another head count.
+
+    With many items that happens abruptly, so failure is a sawtooth in the bias, with a tooth for
+    each count. A search that compared different parts of teeth would miss the highest.
+    """
+    enough = special.betaincinv(cut.keep - cut.k + 1.0, float(cut.n_items - cut.keep), 0.99)
+    biases = np.clip(biases, 0, 1)
+    heads = tosses * biases - special.ndtri(enough) * np.sqrt(tosses * biases * (1 - biases))
+    heads = np.clip(np.round(heads + 0.5), 1, tosses)
+    return special.betaincinv(heads, tosses - heads + 1, enough)
 
 
 def coin_failure(cut: Cut, tosses: int, gap: float, biases: Floats, slack: float = 0) -> Floats:

@@ -19,34 +19,37 @@ from shortlist.ranking.intervals import BOLDEST_BET, Stake, score_bounds, shortf
 from shortlist.ranking.plan import Guarantee, Plan, PlannedRound
 from shortlist.ranking.race import Race
 from shortlist.ranking.result import Result
-from shortlist.ranking.settings import Settings, resolve_settings
-from shortlist.ranking.tallies import Tally, best_first, count_votes, pool, rank_items, tally_rounds
+from shortlist.ranking.settings import MAX_BUDGET, Settings, resolve_settings
+from shortlist.ranking.tallies import best_first, count_votes, pool, rank_items, tally_rounds
 
 VERSION = 1
 
-_FIRST_TOSSES = 30
 _CLOSING_SHARE = 0.05
-_OPENING_SHARE = 0.25
-_LATER_SHARES = (1.0, 1.0, 1.0)
-"""How the rest of delta is split between rounds 2, 3 and so on."""
-_LATER_BETS = (0.6, 1.2)
-"""Multiples of the bet that suits an item's estimated distance from the line."""
-_OPTIMISM = (1.5, -1.0)
-"""In round 2, when a shortage is easily made up, and in the last but one, when it is dear."""
-_THRIFTY_OPTIMISM = 1.5
-"""Where the budget is short. It keeps a chance near-tie from taking a whole round."""
+_OPENING_SHARE = 0.1
+_SPARE_SHARE = 0.03
+"""On bets that can narrow bounds well past the tolerance, should the job be extended."""
+_STAKING_ROUNDS = 4
+"""The rest of delta is split evenly between so many rounds after the first."""
+_TIMIDITY = 0.65
+"""Items that stay in the race are nearer the line than they looked, so bets are scaled down."""
+_STEEPEST = 5
+"""The most that tosses grow from round to round, unless the rounds are many."""
+_CAUTION = (1.1, 0.7, 0.5)
+"""From the last round but one, when a shortage is dearest, back to when it is easily made up."""
+_THRIFT = -3.0
+"""The caution where the budget is short. It keeps a chance near-tie from taking a whole round."""
 
 
 class _Tuning(BaseModel):
     aim: float
     """The tolerance at which to stop, as a share of the scale."""
     levels: list[int]
-    """The most tosses that an item has had by the end of each round. An extension has none."""
-    optimism: list[float]
+    """The most tosses that an item has had by the end of each round. The last one stays."""
+    caution: list[float]
     opening: list[tuple[float, list[float]]]
     """Shares of delta that are staked evenly before round 1, each with its bets."""
     later_shares: list[float]
-    later_bets: list[float]
+    """Shares of delta that are staked by hardness, after round 1, after round 2, and so on."""
 
 
 class _Placed(BaseModel):
@@ -118,9 +121,8 @@ def decide(history: History, rng: np.random.Generator) -> Decision:
 
 
 def conclude(history: History, rng: np.random.Generator) -> Result[int]:
-    settings = history.plan.settings
+    settings, tallies = history.plan.settings, tally_rounds(history)
     assert settings.tolerance
-    tallies = tally_rounds(history)
     race = _race(history, settings.tolerance / settings.width, assume_worst=True)
     reached = np.ones(history.plan.n_items, dtype=np.int64)
     for number, closed in enumerate(history.rounds, start=1):
@@ -149,9 +151,10 @@ def conclude(history: History, rng: np.random.Generator) -> Result[int]:
 def extend(history: History, budget: int, rounds: int) -> Plan:
     """Race on. A job that has met its tolerance now aims for the exact top k."""
     old, closed = history.plan, history.rounds_as_run()
-    tuning = _Tuning.model_validate(old.tuning | {"levels": [], "optimism": []})
+    tuning = _Tuning.model_validate(old.tuning)
+    tuning.levels = tuning.levels[-1:]
     if _race(history, tuning.aim, assume_worst=False).finish_line() is not None:
-        tuning.aim = 0
+        tuning.aim, tuning.levels = 0, [MAX_BUDGET]
     rounds = min(rounds, budget)
     ceilings = [budget * number // rounds for number in range(1, rounds + 1)]
     return old.model_copy(
@@ -170,29 +173,34 @@ def _tune(n_items: int, settings: Settings) -> _Tuning:
     assert settings.rounds
     aim, rounds = settings.tolerance / settings.width, settings.rounds
     # The closing stake alone narrows any item's bounds to the tolerance, by Hoeffding's lemma.
-    closing = max(_CLOSING_SHARE, 2.0 ** (1 - rounds))
+    closing = max(_CLOSING_SHARE, (1 - _SPARE_SHARE) / 2 ** (rounds - 1))
     bet = min(2 * aim, BOLDEST_BET)
     doubt = math.log(n_items / (closing * settings.delta))
     most = 1 + math.ceil(doubt / (bet * (aim / 2 - bet / 8)))
-    first = min(most, max(_FIRST_TOSSES, most / 5 ** (rounds - 1)))
-    # The last round is a dear way to make sure, so given enough rounds, others may go as far.
-    climb = rounds - (rounds > 4)
-    levels = [min(most, math.ceil(level)) for level in np.geomspace(first, most, climb)[:-1]]
-    levels += [most - 1] * (rounds > 4) + [most]
-    levels = sorted(set(levels))
-    later = np.array(_LATER_SHARES[: max(0, len(levels) - 2)])
-    spread = (1 - closing) * (_OPENING_SHARE if len(later) else 1)
-    opening = [(closing, [bet])]
+    levels = _levels(most, rounds)
+    later = min(_STAKING_ROUNDS, max(0, len(levels) - 2))
+    rest = 1 - _SPARE_SHARE - closing
+    spread = rest * (_OPENING_SHARE if later else 1)
+    opening = [(closing, [bet]), (_SPARE_SHARE, [bet / 2, bet / 5, bet / 15])]
     if spread:
-        opening.append((spread, spread_bets(spread * settings.delta / n_items, first, most)))
+        opening.append((spread, spread_bets(spread * settings.delta / n_items, levels[0], most)))
     return _Tuning(
         aim=aim,
         levels=levels,
-        optimism=np.linspace(*_OPTIMISM, max(0, len(levels) - 2)).tolist(),
+        caution=list(_CAUTION),
         opening=opening,
-        later_shares=((1 - closing - spread) * later / later.sum()).tolist(),
-        later_bets=list(_LATER_BETS),
+        later_shares=[(rest - spread) / later for _ in range(later)],
     )
+
+
+def _levels(most: int, rounds: int) -> list[int]:
+    first = min(most, max(math.sqrt(most) / 2, most / _STEEPEST ** (rounds - 1)))
+    if rounds > 4:
+        # The last round is a dear way to make sure, so the one before may go nearly as far.
+        early = np.geomspace(first, 0.75 * most, rounds - 1)
+    else:
+        early = np.geomspace(first, most, rounds)[:-1]
+    return sorted({most, *(min(most, math.ceil(level)) for level in early)})
 
 
 def _one_pass(n_items: int, settings: Settings) -> int:
@@ -222,7 +230,7 @@ def _race(history: History, tolerance: float, *, assume_worst: bool) -> Race:
         total = pool(tallies[:number])
         stakes = [Stake(share * even, bets, total) for share, bets in tuning.opening]
         stakes += [
-            Stake(amounts, tuning.later_bets, pool(tallies[since:number]), boldness)
+            Stake(amounts, [1.0], pool(tallies[since:number]), boldness)
             for since, (amounts, boldness) in enumerate(placed[: number - 1], start=1)
             if amounts.any()
         ]
@@ -251,7 +259,7 @@ def _place_stakes(race: Race, amount: float) -> _Placed:
     return _Placed(
         items=items.tolist(),
         amounts=(amount * hardness / hardness.sum()).tolist(),
-        boldness=np.minimum(distances / race.variance[items], BOLDEST_BET).tolist(),
+        boldness=np.minimum(_TIMIDITY * distances / race.variance[items], BOLDEST_BET).tolist(),
     )
 
 
@@ -259,24 +267,21 @@ def _next_tosses(history: History, allowance: int, rng: np.random.Generator) -> 
     plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
     race, number = _race(history, tuning.aim, assume_worst=False), len(history.rounds)
     asked, one_pass = race.tally.asked, _one_pass(plan.n_items, plan.settings)
-    if number < len(tuning.levels) - 1:
-        wanted = race.tosses_wanted(tuning.optimism[number - 1])
-        wanted = np.minimum(wanted, float(tuning.levels[number]))
-    elif tuning.levels:
-        wanted = race.in_the_way() * float(tuning.levels[-1])
+    level = float(tuning.levels[min(number, len(tuning.levels) - 1)])
+    if later := len(plan.rounds) - number - 1:
+        caution = tuning.caution[min(later, len(tuning.caution)) - 1]
+        wanted = np.minimum(race.tosses_wanted(caution), level)
     else:
-        wanted = race.tosses_wanted(0)
+        wanted = race.in_the_way() * level
     counts = np.maximum(np.ceil(wanted) - asked, 0)
     if _most_tasks(counts, one_pass) > allowance:
-        counts = _scaled_down(
-            race.tosses_wanted(_THRIFTY_OPTIMISM), race.tally, allowance, one_pass
-        )
+        counts = _fitted(race.tosses_wanted(_THRIFT), asked, allowance, one_pass)
     if not counts.any():
         # A round is never empty: the items on either side of the line are the least sure.
         closest = best_first(np.arange(plan.n_items), -race.distances(), rng)[: min(2, allowance)]
         counts[closest] = np.clip(asked[closest] // 10, 1, allowance // len(closest))
     if plan.returning and number == plan.revised_after:
-        counts = _hearing(plan.returning, counts, allowance)
+        counts = _hearing(plan.returning, asked, counts, allowance)
     return counts.astype(np.int64)
 
 
@@ -285,24 +290,24 @@ def _most_tasks(counts: Floats, one_pass: int) -> float:
     return float(np.sort(counts)[-one_pass:].sum())
 
 
-def _scaled_down(wanted: Floats, tally: Tally, allowance: int, one_pass: int) -> Floats:
-    """As much of `wanted` as fits, which is to race at a lower confidence."""
+def _fitted(wanted: Floats, asked: Ints, allowance: int, one_pass: int) -> Floats:
+    """Tosses towards the multiple of `wanted` that fits: a race at another confidence."""
 
     def counts(scale: float) -> Floats:
-        return np.maximum(np.floor(scale * wanted) - tally.asked, 0) * (wanted > tally.asked)
+        return np.maximum(np.floor(scale * wanted) - asked, 0) * (wanted > asked)
 
-    low, high = 0.0, 2.0
+    low, high = 1e-30, float(allowance + 1)
     for _ in range(30):
-        middle = (low + high) / 2
+        middle = math.sqrt(low * high)
         fits = _most_tasks(counts(middle), one_pass) <= allowance
         low, high = (middle, high) if fits else (low, middle)
     return counts(low)
 
 
-def _hearing(returning: list[int], counts: Floats, allowance: int) -> Floats:
-    """Give returning items at least half of the round, and the others what is left."""
-    own = np.zeros(len(counts))
-    own[returning[:allowance]] = max(1, allowance // (2 * len(returning)))
+def _hearing(returning: list[int], asked: Ints, counts: Floats, allowance: int) -> Floats:
+    """Ask about returning items as often again, with up to half of the round."""
+    heard, own = returning[:allowance], np.zeros(len(counts))
+    own[heard] = np.clip(asked[heard], 1, max(1, allowance // (2 * len(heard))))
     return own + np.floor(counts * min(1, (allowance - own.sum()) / counts.sum()))
 
 

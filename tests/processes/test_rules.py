@@ -210,7 +210,7 @@ def test_a_large_round_opens_whole_while_another_job_is_answered(requester, crow
     large, *logs = at_once(
         [
             lambda: requester.create(1000, budget=40_000, rounds=1),
-            *(lambda w=worker: work(w) for worker in crowd(small, 20)),
+            *(lambda w=worker: work(w) for worker in crowd(small, 50)),
         ]
     )
 

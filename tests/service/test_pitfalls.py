@@ -1,0 +1,132 @@
+"""Ways in which other crowdsourcing tools have failed their users."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
+
+from sqlalchemy import insert, literal, select
+
+from shortlist.config import Config
+from shortlist.jobs import creation, exports, joining, keys, sweeper
+from shortlist.jobs.service import open_service
+from shortlist.schemas.jobs import JobRequest
+from shortlist.schemas.work import JoinRequest
+from shortlist.store.database import SPARE_CONNECTIONS
+from shortlist.store.tables.work import answers, tasks, workers
+from tests.service.actors import numbered_items, ok, refused
+
+
+def test_a_round_closes_though_a_worker_left_with_its_last_task(requester, clock, sweep):
+    job = requester.create(12, budget=240, rounds=2, lease_seconds=30)
+    leaver, stayer = job.join(), job.join()
+    [last] = leaver.take()
+    stayer.drain()
+    waiting = stayer.lease()
+    assert (waiting["state"], waiting["reason"]) == ("wait", "leased_out")
+    assert waiting["retry_after"] > 0
+
+    clock.advance(31)
+    assert [task["id"] for task in stayer.drain()] == [last["id"]]
+    sweep()
+    assert stayer.take()[0]["round"] == 2
+
+
+def test_waiting_a_full_share_and_a_finished_job_are_different_replies(requester, sweep):
+    job = requester.create(budget=6, rounds=1, quota=3)
+    first, second, third = job.join(), job.join(), job.join()
+    first.drain()
+    held = second.take(3)
+    assert (first.lease()["state"], third.lease()["state"]) == ("quota", "wait")
+
+    second.judge(held)
+    sweep()
+    assert third.lease()["state"] == "done"
+
+
+def test_a_crowd_that_always_chooses_left_favours_no_item(requester, sweep):
+    job = requester.create(budget=1200, rounds=1)
+    job.join().drain(lambda _: {"choice": "left"})
+    sweep()
+
+    # Each item has 200 tosses or more, so 0.14 is four standard deviations.
+    assert all(abs(each["score"] - 0.5) < 0.14 for each in job.get("/result")["ranking"])
+
+
+def test_an_export_has_each_counted_answer_once_and_no_other(requester, clock):
+    job = requester.create(budget=30, rounds=1, lease_seconds=30)
+    ann, bob, cheat = job.join(), job.join(), job.join()
+    repeated, changed, undone, skipped, lapsed = ann.take(5)
+    ann.judge([repeated, repeated, changed, undone])
+    ann.answer(skipped, "skip")
+    ok(ann.undo(undone))
+    ann.answer(changed, "tie", attempt=ok(ann.undo(changed))["attempt"])
+    cheat.judge(cheat.take(4))
+    job.post("/void", workers=[cheat.id])
+    clock.advance(31)
+    bob.take(100)
+    assert bob.answer(lapsed) == "accepted"
+    assert ann.answer(lapsed) == "late"
+
+    rows = [(row["task"], row["worker"]) for row in job.exported()]
+    counted = [(repeated["id"], ann.id), (changed["id"], ann.id), (lapsed["id"], bob.id)]
+    assert sorted(rows) == sorted(counted)
+    assert job.get()["round"]["answered"] == 3
+
+
+def test_an_upload_reports_duplicates_by_row_and_a_refused_one_stores_nothing(requester):
+    table = "id,text\n007,Bond\n7,Seven\n007,Bond\n"
+    parsed = ok(requester.call("POST", "/items/parse?filename=a.csv", content=table))
+    assert "row 4 (same as row 2)" in parsed["warnings"][0]
+
+    twice = requester.body(k=1, items=[*parsed["items"], parsed["items"][0]])
+    refused(requester.call("POST", "/jobs", json=twice), 422)
+    assert ok(requester.call("GET", "/jobs"))["data"] == []
+    job = requester.create(k=1, items=parsed["items"])
+    assert [item["id"] for item in job.get("/items")["data"]] == ["007", "7"]
+
+
+def test_more_clients_than_connections_wait_and_none_fails(requester, service):
+    job = requester.create(20, budget=100, rounds=1)
+    crowd = [job.join() for _ in range(30)]
+    with ThreadPoolExecutor(2 * len(crowd)) as pool:
+        with ExitStack() as slow_queries:
+            for _ in range(service.database.writers + SPARE_CONNECTIONS):
+                slow_queries.enter_context(service.database.read())
+            calls = [pool.submit(lambda w=worker: w.judge(w.take())) for worker in crowd]
+            calls += [pool.submit(job.get) for _ in crowd]
+            assert not wait(calls, timeout=0.5).done
+        replies = [call.result() for call in calls]
+
+    assert replies[: len(crowd)] == [["accepted"]] * len(crowd)
+
+
+def test_half_a_million_answers_leave_sqlite_in_bounded_memory(tmp_path):
+    size = 500_000
+    with open_service(Config(database_url=f"sqlite:///{tmp_path}/db")) as service:
+        requester = keys.first_requester(service)
+        fields = {"title": "Large", "question": "Which?", "k": 1, "budget": size, "rounds": 1}
+        job = creation.create_job(
+            service, requester, JobRequest(items=numbered_items(50), **fields)
+        )
+        sweeper.sweep(service)
+        joining.join(service, JoinRequest(join_code=job.join_code))
+        answer_every_task(service)
+
+        lines, longest, before, peak = 0, 0, sys.getallocatedblocks(), 0
+        for piece in exports.answers_csv(service, requester, job.id):
+            lines += piece.count("\n")
+            longest, peak = max(longest, len(piece)), max(peak, sys.getallocatedblocks())
+
+    assert lines == 1 + size
+    assert longest < 5_000_000
+    assert peak - before < size / 2, "the export holds on to an object or more for each answer"
+
+
+def answer_every_task(service):
+    """In one statement: through the API, this many would take minutes."""
+    values = {"attempt": 1, "value": 1.0, "status": "counted", "answered_at": 0.0}
+    worker = select(workers.c.id).scalar_subquery()
+    rows = select(tasks.c["job_id", "number", "pair"], worker, *map(literal, values.values()))
+    with service.database.write() as connection:
+        columns = ["job_id", "task", "pair", "worker_id", *values]
+        connection.execute(insert(answers).from_select(columns, rows))

@@ -66,26 +66,66 @@ def shared_tosses(counts: Ints, rng: np.random.Generator) -> Batch:
     """
     n_items = len(counts)
     passes = int(np.sort(counts)[-max(2, int(_WORTH_SHARING * n_items))])
-    first, second, both, _ = _matched_passes(counts, passes, rng)
+    pairs = _matched_passes(counts, passes, rng)
     rest = interleave_counts(np.maximum(counts - passes, 0), rng)
-    return _followed_by_tosses((first, second, both), rest, n_items, rng)
+    return _followed_by_tosses(pairs, rest, n_items, rng)
 
 
 def shared_tasks(candidates: Ints, n_items: int, tasks: int, rng: np.random.Generator) -> Batch:
-    """As `shared_tosses`, but exactly `tasks` tasks, spread evenly over `candidates`."""
+    """Exactly `tasks` tasks, in passes that give each of `candidates` one vote.
+
+    A pass sets the candidates against each other, crediting both, or against eliminated items.
+    The two kinds come in proportion, so every opponent is uniform over all the other items. Drawn
+    without replacement, they leave less to luck, and the bounds for independent draws still hold
+    (Hoeffding, 1963).
+    """
     size = len(candidates)
-    if size < _WORTH_SHARING * n_items:
-        return tosses(interleave(candidates, tasks, rng), n_items, rng)
-    counts = np.zeros(n_items, dtype=np.int64)
-    counts[candidates] = passes = 2 * tasks // size + 1
-    first, second, both, sizes = _matched_passes(counts, passes, rng)
-    used = tasks
-    if size < n_items:
-        # A pass is taken only if it must fit. Judging by its real size would favour shared pairs.
-        starts = np.concatenate([[0], np.cumsum(sizes)])
-        used = int(starts[np.argmax(starts + size > tasks)])
-    rest = interleave(candidates, tasks - used, rng)
-    return _followed_by_tosses((first[:used], second[:used], both[:used]), rest, n_items, rng)
+    if size == 1:
+        return tosses(np.repeat(candidates, tasks), n_items, rng)
+    if size == n_items:
+        first, second, both = _round_robin(candidates, -(-tasks // ((size + 1) // 2)), rng)
+        return comparisons(first[:tasks], second[:tasks], rng, both=both[:tasks])
+    # The passes are fixed before any draw, and fit however the share of each kind is rounded.
+    options = np.arange(2 * tasks // size + 1)
+    costs = options * size - options * (size - 1) // (n_items - 1) * (size // 2)
+    passes = int(options[costs <= tasks][-1])
+    inner = (passes * (size - 1) + int(rng.integers(n_items - 1))) // (n_items - 1)
+    kinds = zip(
+        _round_robin(candidates, inner, rng),
+        _against_eliminated(candidates, n_items, passes - inner, rng),
+        strict=True,
+    )
+    lengths = np.where(np.arange(passes) < inner, (size + 1) // 2, size)
+    order = np.argsort(np.repeat(rng.permutation(passes), lengths), kind="stable")
+    first, second, both = (np.concatenate(column)[order] for column in kinds)
+    rest = interleave(candidates, tasks - len(order), rng)
+    return _followed_by_tosses((first, second, both), rest, n_items, rng)
+
+
+def _round_robin(
+    items: Ints, passes: int, rng: np.random.Generator
+) -> tuple[Ints, Ints, np.ndarray]:
+    """Pairs, and whether both count. An odd one out meets an opponent that is not credited."""
+    size, seats = len(items), np.arange(len(items))
+    sides = even_pairs(seats, passes * (size // 2), rng)
+    first, second = (side.reshape(passes, size // 2) for side in sides)
+    if size % 2:
+        left_out = seats.sum() - (first + second).sum(axis=1)
+        first = np.column_stack([first, left_out])
+        second = np.column_stack([second, _opponents(left_out, size, rng)])
+    both = np.tile(np.arange(first.shape[1]) < size // 2, passes)
+    return items[first.ravel()], items[second.ravel()], both
+
+
+def _against_eliminated(
+    candidates: Ints, n_items: int, passes: int, rng: np.random.Generator
+) -> tuple[Ints, Ints, np.ndarray]:
+    """Each candidate walks round one shuffled ring of the other items, from a start of its own."""
+    size = len(candidates)
+    ring = rng.permutation(np.setdiff1d(np.arange(n_items), candidates))
+    turns = interleave(np.arange(size), passes * size, rng)
+    places = rng.integers(len(ring), size=size)[turns] + np.arange(len(turns)) // size
+    return candidates[turns], ring[places % len(ring)], np.zeros(len(turns), dtype=bool)
 
 
 def _opponents(items: Ints, n_items: int, rng: np.random.Generator) -> Ints:
@@ -94,8 +134,8 @@ def _opponents(items: Ints, n_items: int, rng: np.random.Generator) -> Ints:
 
 def _matched_passes(
     counts: Ints, passes: int, rng: np.random.Generator
-) -> tuple[Ints, Ints, np.ndarray, Ints]:
-    """Candidates, their opponents, whether those count too, and the size of each pass."""
+) -> tuple[Ints, Ints, np.ndarray]:
+    """Candidates, their opponents, and whether those count too."""
     n_items = len(counts)
     seats = interleave(np.arange(n_items, dtype=np.int32), passes * n_items, rng)
     seats = seats.reshape(passes, n_items)
@@ -107,7 +147,7 @@ def _matched_passes(
     one, other = seats[:, ::2][asked], seats[:, 1::2][asked]
     one_plays, other_plays = playing[:, ::2][asked], playing[:, 1::2][asked]
     first, second = np.where(one_plays, one, other), np.where(one_plays, other, one)
-    return first, second, one_plays & other_plays, asked.sum(axis=1)
+    return first, second, one_plays & other_plays
 
 
 def _followed_by_tosses(

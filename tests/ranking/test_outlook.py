@@ -42,6 +42,16 @@ def test_expected_recall_is_close_to_the_measured_one(name, strategy):
     assert abs(np.mean(errors)) < 0.08
 
 
+@pytest.mark.parametrize("strategy", ["aggressive", "contenders", "racing", "uniform"])
+def test_no_item_has_a_better_chance_than_one_placed_above_it(strategy):
+    for seed in range(5):
+        result = run(BradleyTerry.normal(60, seed), seed, k=10, strategy=strategy, budget=900)
+        chances = [each.chance for each in result.ranking]
+        assert chances == sorted(chances, reverse=True)
+        assert sum(chances) == pytest.approx(10)
+        assert result.expected_recall == pytest.approx(np.mean(chances[:10]))
+
+
 def test_chances_match_the_exact_answer_for_two_well_measured_rivals():
     evidence = Evidence(np.array([2.0, 1.01, 1.0, 0, -1, -2]), np.full(6, 10_000.0))
     leads = ndtr(0.01 / np.sqrt(2 / 10_000))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq, minimize
-from scipy.special import expit, huber, logit, ndtr, softmax
+from scipy.special import betainc, expit, huber, logit, softmax
 
 from shortlist.ranking.evidence import Evidence
 from shortlist.ranking.history import Floats, Ints
@@ -100,15 +100,21 @@ def _learn_prior(
 def _chances(posterior: Floats, sizes: Floats, k: int) -> Floats:
     """An item is in the top k if fewer than k others are above it, whatever its level is.
 
-    The number above is a sum of coins, taken as normal with a term for skew (Volkova, 1996).
+    The number above is a sum of coins. It is taken as a shifted binomial with the same mean,
+    variance and skew, which unlike a normal curve gives no chance to impossible counts.
     """
     above = (1 - posterior.cumsum(axis=1) + posterior / 2).clip(0, 1)
     variance = above * (1 - above)
     mean, variance, skew = (sizes @ x - x for x in (above, variance, variance * (1 - 2 * above)))
-    deviation = np.sqrt(np.maximum(variance, 1e-9))
-    room = (k - 0.5 - mean) / deviation
-    density = np.exp(-(room**2) / 2) / np.sqrt(2 * np.pi)
-    fits = ndtr(room) + skew / deviation**3 * (1 - room**2) * density / 6
-    odds = logit((posterior * fits.clip(0, 1)).sum(axis=1).clip(1e-15, 1 - 1e-15))
+    variance = np.maximum(variance, 1e-9)
+    bias = ((1 - skew / variance) / 2).clip(1e-4, 1 - 1e-4)
+    coins = variance / (bias * (1 - bias))
+    too_many = k - (mean - coins * bias)
+    fits = (too_many > coins * bias + 0.5).astype(np.float64)
+    # The incomplete beta function is slow, so it is kept for the cells that are in doubt.
+    doubt = (too_many > 0) & (too_many < coins + 1) & ((k - mean) ** 2 < 50 * (variance + 1))
+    doubt &= posterior > 1e-9
+    fits[doubt] = betainc((coins + 1 - too_many)[doubt], too_many[doubt], 1 - bias[doubt])
+    odds = logit((posterior * fits).sum(axis=1).clip(1e-15, 1 - 1e-15))
     shift = brentq(lambda by: sizes @ expit(odds + by) - k, -80, 80, xtol=1e-9)
     return np.asarray(expit(odds + shift))

@@ -1,6 +1,7 @@
 """How sure a result is: each item's chance, the expected recall, and the close calls."""
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from shortlist.errors import InvalidInputError
 from shortlist.ranking import contenders
@@ -20,17 +21,20 @@ def with_outlook(history: History, result: Result[int], rng: np.random.Generator
 
     The chances are worked out rather than sampled, so they do not depend on `rng`.
     """
-    chance = believe(evidence_of(history), len(result.top)).chance
+    k = len(result.top)
     order = np.array([standing.id for standing in result.ranking])
-    chances = chance[order].tolist()
+    # A strategy may order close items otherwise than the model does. Those share their chances.
+    chances = isotonic_regression(
+        believe(evidence_of(history), k).chance[order], increasing=False
+    ).x
     return result.model_copy(
         update={
             "ranking": [
                 standing.model_copy(update={"chance": own})
-                for standing, own in zip(result.ranking, chances, strict=True)
+                for standing, own in zip(result.ranking, chances.tolist(), strict=True)
             ],
-            "expected_recall": float(chance[result.top].mean()),
-            "too_close_to_call": order[_close_calls(chance[order], len(result.top))].tolist(),
+            "expected_recall": float(chances[:k].mean()),
+            "too_close_to_call": order[_close_calls(chances, k)].tolist(),
         }
     )
 

@@ -1,5 +1,6 @@
 """What a start announces. Nothing here is served, and no announced address is contacted."""
 
+import logging
 from types import SimpleNamespace
 
 import ifaddr
@@ -27,6 +28,8 @@ def interfaces(monkeypatch):
 
 @pytest.fixture
 def start(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(logging.root, "handlers", [])
+
     def run(*options):
         started = SimpleNamespace()
 

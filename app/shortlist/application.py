@@ -8,11 +8,12 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from shortlist import api, web
-from shortlist.api import problems
+from shortlist.api import operations, problems
 from shortlist.api.body_limit import BodyLimit
+from shortlist.api.metrics import RequestMetrics, new_registry
+from shortlist.api.rate_limit import RateLimit
 from shortlist.jobs.service import Service
 from shortlist.jobs.sweeper import sweeping
-from shortlist.schemas.base import Problem
 
 
 def create_app(service: Service, *, sweep: bool = True) -> FastAPI:
@@ -34,13 +35,12 @@ def create_app(service: Service, *, sweep: bool = True) -> FastAPI:
         redoc_url=None,
     )
     app.state.service = service
-    app.add_middleware(BodyLimit, max_bytes=service.config.max_body_bytes)
+    app.state.registry = new_registry(service)
+    app.add_middleware(BodyLimit, service.config.max_body_bytes)
+    app.add_middleware(RateLimit, service.config.requests_per_minute, service.clock)
+    app.add_middleware(RequestMetrics, app.state.registry)
     problems.install(app)
     app.include_router(api.router)
+    app.include_router(operations.router)
     web.install(app)
-
-    @app.get("/healthz", tags=["Operations"], responses={"default": {"model": Problem}})
-    async def check_health() -> dict[str, str]:
-        return {"status": "ok"}
-
     return app

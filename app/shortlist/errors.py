@@ -45,3 +45,8 @@ class UnavailableError(ShortlistError):
     """Nothing is wrong with the request, and sending it again is safe."""
 
     code = "unavailable"
+
+    @property
+    def cause(self) -> str:
+        """For the operator. Only the first line: a database may quote data in the others."""
+        return str(self.__cause__ or "").partition("\n")[0]

@@ -15,6 +15,7 @@ from shortlist.errors import UnavailableError
 from shortlist.jobs.account_links import setup_link
 from shortlist.jobs.keys import install_first_key
 from shortlist.jobs.service import open_service
+from shortlist.logs import log_to_stderr
 from shortlist.network import office_address
 
 LOOPBACK = "127.0.0.1"
@@ -31,6 +32,7 @@ def serve(
     With `share`, listen on every interface in place of loopback, and put the machine's address on
     the local network in links.
     """
+    log_to_stderr(config.log_level)
     if share and host == LOOPBACK:
         host = ALL_INTERFACES
     # Listen first: a key that is shown once must not be spent on a start that fails.
@@ -81,7 +83,9 @@ def _server(app: FastAPI) -> uvicorn.Server:
     # No access log: it would record workers' addresses, and the join codes in their links.
     settings = uvicorn.Config(
         app,
+        log_config=None,
         log_level="warning",
+        forwarded_allow_ips=app.state.service.config.trusted_proxies,
         access_log=False,
         ws="none",
         timeout_keep_alive=KEEP_ALIVE_SECONDS,

@@ -11,8 +11,8 @@ API_KEY = "processes-key"
 
 
 class ServerProcess:
-    def __init__(self, database_url):
-        settings = {"SHORTLIST_DATABASE_URL": database_url, "SHORTLIST_API_KEY": API_KEY}
+    def __init__(self, database_url, **settings):
+        settings |= {"SHORTLIST_DATABASE_URL": database_url, "SHORTLIST_API_KEY": API_KEY}
         self._process = subprocess.Popen(
             [sys.executable, "-m", "shortlist", "serve", "--port", "0"],
             env=os.environ | settings | {"PYTHONUNBUFFERED": "1"},
@@ -32,12 +32,18 @@ class ServerProcess:
                 return self.http
         raise AssertionError(f"the server did not start:\n{printed}")
 
+    def signal(self, number):
+        self._process.send_signal(number)
+
     def kill(self):
-        """SIGKILL, and return what it printed after starting."""
         if self._process.returncode is not None:
             return ""
         self._process.kill()
-        printed = self._process.communicate()[0]
+        return self.wait()
+
+    def wait(self):
+        """Until it has ended. Returns what it printed after starting."""
+        printed = self._process.communicate(timeout=60)[0]
         if self.http:
             self.http.close()
         return printed

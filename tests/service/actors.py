@@ -108,7 +108,7 @@ class Worker(Caller):
         return self.send([{"task": task["id"], "choice": choice, **fields}])[0]
 
     def judge(self, tasks, verdict=truthful):
-        return self.send([{"task": task["id"], **verdict(task)} for task in tasks])
+        return self.send([{"task": t["id"], "attempt": t["attempt"], **verdict(t)} for t in tasks])
 
     def drain(self, verdict=truthful):
         """Answer until there is nothing to lease, and return the tasks."""

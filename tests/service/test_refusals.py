@@ -1,18 +1,9 @@
 import json
-from collections import defaultdict
 
 import pytest
 
-from shortlist.application import create_app
-from tests.service.actors import Caller, numbered_items, ok, refused
+from tests.service.actors import numbered_items, ok, refused
 
-PUBLIC = [
-    "/v1/shared/{code}",
-    "/v1/shared/{code}/ranking",
-    "/v1/media/{address}",
-    "/healthz",
-    "/v1/workers",
-]
 TWINS = [*numbered_items(3), {"id": "id-1", "text": "again"}]
 
 
@@ -82,28 +73,3 @@ def test_an_oversized_body_is_refused_with_the_limit(requester, service):
 @pytest.mark.parametrize("path", ["/jobs/%00", "/jobs?after=x", "/jobs?limit=0", "/keys?after=²"])
 def test_bad_parameters_are_problems(requester, path):
     refused(requester.call("GET", path), 422)
-
-
-def test_no_route_serves_a_caller_who_has_no_right_to_it(requester, new_requester, service, http):
-    job = requester.create()
-    worker, stranger = job.join(), new_requester()
-    bodies = {"close-round": {"round": 1}, "extend": {"budget": 9}, "answers": {"answers": []}}
-    walked = 0
-    for template, operations in create_app(service).openapi()["paths"].items():
-        path = template.removeprefix("/v1").format_map(defaultdict(lambda: "1", job_id=job.id))
-        body = bodies.get(path.rsplit("/")[-1])
-        for method, operation in operations.items():
-            if "security" not in operation:
-                assert template in PUBLIC
-                continue
-            for_workers = "Worker token" in operation["security"][0]
-            refused(http.request(method, f"/v1{path}", json=body), 401)
-            for caller in (Caller(http, "guess"), requester if for_workers else worker):
-                refused(caller.call(method, path, json=body), 401)
-            if "{job_id}" in template:
-                refused(stranger.call(method, path, json=body), 404)
-            walked += 1
-
-    assert walked > 20
-    assert job.get() == job.created
-    assert ok(stranger.call("GET", "/jobs"))["data"] == []

@@ -1,8 +1,17 @@
 """Refusing an oversized request before it is in memory."""
 
-from starlette.datastructures import Headers
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from shortlist.api.dependencies import requester_of
+from shortlist.errors import ShortlistError, UnavailableError
+
+ANYONES_BYTES = 2**20
+"""A body is parsed before its route checks the caller, so only requesters may send more."""
+MOST_CONTAINERS = 2_500_000
+"""Opening brackets in JSON. Parsed, each takes about twenty times the room that it was sent in."""
 
 
 class BodyLimit:
@@ -15,19 +24,42 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        declared = int(Headers(scope=scope).get("content-length", 0))
-        received = 0
+        return await self._app(scope, _Body(Request(scope, receive), self._max_bytes).receive, send)
 
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            self._check(declared)
-            message = await receive()
-            received += len(message.get("body", b""))
-            self._check(received)
-            return message
 
-        return await self._app(scope, receive_within_limit, send)
+class _Body:
+    def __init__(self, request: Request, max_bytes: int) -> None:
+        self._request = request
+        self._max_bytes = max_bytes
+        self._bytes = self._containers = 0
+        self._is_requesters = False
 
-    def _check(self, size: int) -> None:
+    async def receive(self) -> Message:
+        headers = self._request.headers
+        await self._check_size(int(headers.get("content-length", 0)))
+        message = await self._request.receive()
+        chunk = message.get("body", b"")
+        self._bytes += len(chunk)
+        await self._check_size(self._bytes)
+        if self._is_requesters and "json" in headers.get("content-type", "").lower():
+            self._containers += chunk.count(b"{") + chunk.count(b"[")
+        if self._containers > MOST_CONTAINERS:
+            raise HTTPException(413, f"The JSON has over {MOST_CONTAINERS:,} objects and lists.")
+        return message
+
+    async def _check_size(self, size: int) -> None:
         if size > self._max_bytes:
             raise HTTPException(413, f"The request is over {self._max_bytes:,} bytes; send less.")
+        if size > ANYONES_BYTES and not self._is_requesters:
+            await self._check_caller()
+            self._is_requesters = True
+
+    async def _check_caller(self) -> None:
+        # FastAPI passes only an HTTPException through its reading of a body.
+        try:
+            await run_in_threadpool(requester_of, self._request)
+        except UnavailableError as error:
+            raise HTTPException(503, error.detail, {"Retry-After": "1"}) from error
+        except ShortlistError as error:
+            detail = f"Only a requester may send over {ANYONES_BYTES:,} bytes. {error.detail}"
+            raise HTTPException(413, detail) from error

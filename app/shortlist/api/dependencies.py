@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
 
 from shortlist.api import cookies
 from shortlist.errors import UnauthorizedError
@@ -28,14 +29,12 @@ def base_url(request: Request) -> str:
     return service.config.public_url or str(request.base_url).rstrip("/")
 
 
-def _requester(
-    request: Request,
-    service: TheService,
-    sent: Annotated[Credentials, Depends(HTTPBearer(scheme_name="API key", auto_error=False))],
-) -> int:
+def requester_of(request: Request) -> int:
     """Programs send a key. The pages send their session cookie, and a CSRF token with changes."""
-    if sent is not None:
-        return keys.authenticate(service, sent.credentials)
+    service: Service = request.app.state.service
+    scheme, key = get_authorization_scheme_param(request.headers.get("authorization"))
+    if key and scheme.lower() == "bearer":
+        return keys.authenticate(service, key)
     secret = cookies.session_secret(request)
     if not secret:
         raise UnauthorizedError("Send your API key as `Authorization: Bearer <key>`.")
@@ -44,6 +43,13 @@ def _requester(
         raise UnauthorizedError("You are signed out. Sign in again, then retry.")
     cookies.check_csrf(request, request.headers.get(cookies.CSRF_HEADER, ""))
     return account.id
+
+
+def _requester(
+    request: Request,
+    _documented: Annotated[object, Depends(HTTPBearer(scheme_name="API key", auto_error=False))],
+) -> int:
+    return requester_of(request)
 
 
 async def _worker_token(

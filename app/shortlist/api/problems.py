@@ -1,5 +1,6 @@
 """Every error leaves as an RFC 9457 problem."""
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -10,6 +11,8 @@ from starlette.exceptions import HTTPException
 
 from shortlist import errors
 from shortlist.schemas.base import FieldError, Problem
+
+logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 MAX_FIELD_ERRORS = 20
@@ -49,6 +52,8 @@ def status_of(error: errors.ShortlistError) -> HTTPStatus:
 
 async def _refusal(_: Request, error: errors.ShortlistError) -> Response:
     status = status_of(error)
+    if isinstance(error, errors.UnavailableError):
+        logger.warning(error.detail, extra={"cause": error.cause})
     fields = [FieldError(pointer=f"#/{error.field}", detail=error.detail)] if error.field else []
     return _respond(_problem(error.code, status, error.detail, fields), _HEADERS.get(status))
 
@@ -61,7 +66,9 @@ async def _invalid(_: Request, error: RequestValidationError) -> Response:
 
 
 async def _http_error(_: Request, error: HTTPException) -> Response:
-    return _respond(_plain(HTTPStatus(error.status_code), error.detail), error.headers)
+    is_deep = isinstance(error.__cause__, RecursionError)
+    detail = "The JSON is nested too deeply; no request has over 6 levels." if is_deep else None
+    return _respond(_plain(HTTPStatus(error.status_code), detail or error.detail), error.headers)
 
 
 async def _fault(_: Request, __: Exception) -> Response:

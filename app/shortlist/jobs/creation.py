@@ -1,5 +1,6 @@
 """Making a job."""
 
+import logging
 import secrets
 from collections.abc import Sequence
 
@@ -31,6 +32,8 @@ from shortlist.schemas.rules import WorkRules
 from shortlist.store import items, jobs, revisions
 from shortlist.store.jobs import JobRow
 from shortlist.store.states import Crowd, JobStatus
+
+logger = logging.getLogger(__name__)
 
 # JavaScript reads larger whole numbers wrongly, and people copy a job's seed from its JSON.
 _SEED_BITS = 53
@@ -78,6 +81,7 @@ def create_job(
             return existing
         raise
     service.work_is_due.set()
+    logger.info("A job was created.", extra={"job": created.id, "tasks": plan.tasks})
     return created
 
 

@@ -4,6 +4,7 @@ The work is done holding no lock, and stored by one guarded transition. So it ta
 once however many processes try, and whichever of them dies on the way.
 """
 
+import logging
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,8 @@ from shortlist.store.jobs import JobRow
 from shortlist.store.revisions import RevisionRow
 from shortlist.store.rounds import RoundRow
 from shortlist.store.states import JobStatus, RoundStatus
+
+logger = logging.getLogger(__name__)
 
 REHEARSAL_NOTE = "This was a rehearsal: a simulated crowd with invented tastes gave every answer."
 
@@ -56,6 +59,9 @@ def decide(service: Service, job: JobRow, current: RoundRow) -> None:
             opening.begin(service, connection, job, outcome)
         else:
             _finish(service, connection, job, outcome)
+    is_done = not isinstance(outcome, opening.Drawn)
+    facts = {"job": job.public_id, "round": current.number, "done": is_done}
+    logger.info("A round was decided.", extra=facts)
 
 
 def _take_step(

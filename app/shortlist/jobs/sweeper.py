@@ -81,8 +81,8 @@ def _surviving_errors() -> Iterator[None]:
     """Whatever failed is still due, so the next sweep tries it again."""
     try:
         yield
-    except UnavailableError:
-        logger.warning("The database is not available; the sweeper will try again.")
+    except UnavailableError as error:
+        logger.warning("The sweeper is waiting for the database.", extra={"cause": error.cause})
     except Exception:
         logger.exception("A sweep failed and will be tried again.")
 

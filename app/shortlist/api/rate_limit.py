@@ -1,0 +1,53 @@
+"""Turning away a caller who sends too many requests."""
+
+import math
+from collections import Counter
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from shortlist.api.cookies import SESSION_COOKIE
+from shortlist.jobs.service import Clock
+
+_WINDOW_SECONDS = 60
+_UNCOUNTED = ("/healthz", "/readyz", "/static/")
+
+
+class RateLimit:
+    """Each key, token or session has its own allowance, so a classroom can share one address.
+
+    A request is charged to its address if it has none of these, or one that is new this minute.
+    That bounds both guessing and the counts kept. They live in memory, and for a minute at most.
+    """
+
+    def __init__(self, app: ASGIApp, per_minute: int, clock: Clock) -> None:
+        self._app = app
+        self._per_minute = per_minute
+        self._clock = clock
+        self._window = 0.0
+        self._counts: Counter[int] = Counter()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"].startswith(_UNCOUNTED):
+            return await self._app(scope, receive, send)
+        window, elapsed = divmod(self._clock(), _WINDOW_SECONDS)
+        if window != self._window:
+            self._window, self._counts = window, Counter()
+        request = Request(scope, receive)
+        if self._admit(request):
+            return await self._app(scope, receive, send)
+        wait = math.ceil(_WINDOW_SECONDS - elapsed)
+        detail = f"That is over {self._per_minute:,} requests a minute; try again in {wait} s."
+        refuse = request.app.exception_handlers[HTTPException]
+        response = await refuse(request, HTTPException(429, detail, {"Retry-After": str(wait)}))
+        await response(scope, receive, send)
+
+    def _admit(self, request: Request) -> bool:
+        secret = request.headers.get("authorization") or request.cookies.get(SESSION_COOKIE)
+        own = hash(secret)
+        payer = own if own in self._counts else hash((request.client and request.client.host,))
+        if self._counts[payer] >= self._per_minute:
+            return False
+        self._counts.update({payer, own} if secret else {payer})
+        return True

@@ -1,0 +1,33 @@
+"""How the service as a whole is doing, for its operator."""
+
+from hmac import compare_digest
+
+from shortlist.errors import UnauthorizedError
+from shortlist.jobs.identifiers import digest
+from shortlist.jobs.service import Service
+from shortlist.store import requesters
+from shortlist.store.census import Census, take_census
+
+
+def check_database(service: Service) -> None:
+    with service.database.read() as connection:
+        requesters.first(connection)
+
+
+def check_operator(service: Service, secret: str) -> None:
+    """The token needs no database, so that metrics can tell of an outage."""
+    token = service.config.metrics_token
+    if token and compare_digest(digest(secret), digest(token.get_secret_value())):
+        return
+    with service.database.read() as connection:
+        owner = requesters.owner_of_key(connection, digest(secret))
+        if owner is None or owner != requesters.first(connection):
+            raise UnauthorizedError(
+                "Send SHORTLIST_METRICS_TOKEN, or a key of the first requester's, "
+                "as `Authorization: Bearer <token>`."
+            )
+
+
+def census(service: Service) -> Census:
+    with service.database.read() as connection:
+        return take_census(connection, service.clock())

@@ -29,8 +29,8 @@ def install_first_key(service: Service) -> str | None:
     configured = service.config.api_key
     with service.database.write() as connection:
         lock_setup(connection)
-        is_new = requesters.first(connection) is None
         requester = _first_requester(service, connection)
+        is_new = not requesters.has_had_a_key(connection, requester)
         if configured is None:
             return _issue(service, connection, requester, "first key").key if is_new else None
         # A revoked key stays revoked, even if it is still in the environment.

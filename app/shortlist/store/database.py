@@ -42,7 +42,7 @@ _OUTAGES = (OperationalError, TimeoutError, psycopg.OperationalError, sqlite3.Op
 
 
 class Database:
-    def __init__(self, url: str, threads: int = 4) -> None:
+    def __init__(self, url: str | URL, threads: int = 4) -> None:
         self.url = _parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.writers = 1 if self.is_sqlite else threads
@@ -135,7 +135,7 @@ def _is_postgresql(connection: Connection) -> bool:
     return connection.dialect.name == "postgresql"
 
 
-def _parse_url(text: str) -> URL:
+def _parse_url(text: str | URL) -> URL:
     hint = "Set SHORTLIST_DATABASE_URL to sqlite:///FILE or postgresql://USER@HOST/DATABASE."
     try:
         url = make_url(text)

@@ -2,6 +2,8 @@
 
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from alembic import command
@@ -20,19 +22,49 @@ _IN_WHEEL, _IN_CHECKOUT = _PACKAGE / "migrations", _PACKAGE.parents[1] / "migrat
 
 def migrate(database: Database) -> None:
     """Run every pending migration in one transaction. Safe to call from many processes at once."""
+    with changing_schema(database) as connection:
+        upgrade(connection)
+
+
+@contextmanager
+def changing_schema(database: Database, *, wal: bool = True) -> Iterator[Connection]:
     # An engine of its own: with foreign keys on, SQLite's table rebuilds would delete children.
     options = {"timeout": BUSY_SECONDS, "isolation_level": None} if database.is_sqlite else {}
     engine = create_engine(database.url, poolclass=NullPool, connect_args=options)
-    try:
-        with engine.begin() as connection:
-            if database.is_sqlite:
+    with naming_faults(database), engine.begin() as connection:
+        if database.is_sqlite:
+            if wal:
                 _turn_on_wal(connection)
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            lock_setup(connection)
-            _upgrade(connection)
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        lock_setup(connection)
+        yield connection
+
+
+@contextmanager
+def naming_faults(database: Database) -> Iterator[None]:
+    try:
+        yield
     except DatabaseError as error:
         cause = str(error.orig).splitlines()[0]
-        raise UnavailableError(f"Cannot open the database {database.url}: {cause}") from error
+        # Without its query, where a password may be given too.
+        name = database.url.set(query={})
+        raise UnavailableError(f"Cannot use the database {name}: {cause}") from error
+
+
+def revision_of(connection: Connection) -> str | None:
+    """None for an empty database. Refuses one from a newer release."""
+    scripts = ScriptDirectory.from_config(alembic_config(connection))
+    current = MigrationContext.configure(connection).get_current_revision()
+    if current and current not in {script.revision for script in scripts.walk_revisions()}:
+        raise ConflictError(
+            f"The database is from a newer release (schema {current}); upgrade Shortlist."
+        )
+    return current
+
+
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    revision_of(connection)
+    command.upgrade(alembic_config(connection), revision)
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -40,17 +72,6 @@ def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(scripts).replace("%", "%%"))
     return config
-
-
-def _upgrade(connection: Connection) -> None:
-    config = alembic_config(connection)
-    scripts = ScriptDirectory.from_config(config)
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current and current not in {script.revision for script in scripts.walk_revisions()}:
-        raise ConflictError(
-            f"The database is from a newer release (schema {current}); upgrade Shortlist."
-        )
-    command.upgrade(config, "head")
 
 
 def _turn_on_wal(connection: Connection) -> None:

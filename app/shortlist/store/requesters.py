@@ -41,6 +41,10 @@ def was_issued(connection: Connection, key_hash: str) -> bool:
     return bool(connection.scalar(select(exists().where(api_keys.c.key_hash == key_hash))))
 
 
+def has_had_a_key(connection: Connection, requester: int) -> bool:
+    return bool(connection.scalar(select(exists().where(api_keys.c.requester_id == requester))))
+
+
 def add_key(
     connection: Connection, requester: int, public_id: str, name: str, key_hash: str, now: float
 ) -> None:

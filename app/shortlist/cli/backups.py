@@ -1,0 +1,66 @@
+"""Backing up, restoring and moving jobs, on the database itself."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from shortlist.cli.keys import Owner
+from shortlist.cli.options import AsJson, DatabaseUrl, JobId, load_config
+from shortlist.cli.output import busy, say, show_json, warn
+
+NewFile = Annotated[Path, Argument(metavar="FILE", help="The file to make.")]
+OldFile = Annotated[Path, Argument(metavar="FILE", help="The file to read.")]
+
+
+def backup(file: NewFile, database_url: DatabaseUrl = None, as_json: AsJson = False) -> None:
+    """Copy the whole database into one file. Servers may keep running."""
+    from shortlist.jobs import backups
+
+    with busy("Backing up"):
+        backups.back_up(load_config(database_url), file)
+    _report(f"Backed up to {file}.", as_json, file=file, bytes=file.stat().st_size)
+
+
+def restore(file: OldFile, database_url: DatabaseUrl = None, as_json: AsJson = False) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup."""
+    from shortlist.jobs import backups
+
+    with busy("Restoring"):
+        backups.restore(load_config(database_url), file)
+    _report(f"Restored {file}.", as_json, file=file)
+
+
+def export_job(
+    job_id: JobId, file: NewFile, database_url: DatabaseUrl = None, as_json: AsJson = False
+) -> None:
+    """Copy a whole job into one file, for import-job."""
+    from shortlist.jobs import backups
+    from shortlist.jobs.service import open_service
+
+    with busy("Exporting"), open_service(load_config(database_url)) as service:
+        job = backups.export_job(service, job_id, file)
+    if not job.is_finished:
+        warn(["The job is not finished. Answers that it gets from now on are not in the file."])
+    _report(f"Exported {job_id} to {file}.", as_json, id=job_id, file=file)
+
+
+def import_job(
+    file: OldFile,
+    owner: Owner,
+    job: Annotated[str | None, Option(help="Which job, if the file is a backup.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a job from a file. It keeps its id, its links and its workers, and carries on."""
+    from shortlist.jobs import backups
+
+    with busy("Importing"), owner.opened() as (service, requester):
+        added = backups.import_job(service, requester, file, job)
+    _report(f"Imported {added.public_id}: {added.title}", as_json, id=added.public_id)
+
+
+def _report(sentence: str, as_json: bool, **facts: object) -> None:
+    if as_json:
+        show_json(facts)
+    else:
+        say(sentence)

@@ -1,0 +1,104 @@
+"""Backups, and single jobs in files. Each is a SQLite database, so migrations open old ones."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection
+from sqlalchemy.exc import IntegrityError
+
+from shortlist.config import Config
+from shortlist.errors import ConflictError, InvalidInputError, NotFoundError
+from shortlist.jobs.keys import FIRST_REQUESTER
+from shortlist.jobs.service import Service
+from shortlist.store import jobs, moving, requesters
+from shortlist.store.copying import copy_database
+from shortlist.store.database import Database
+from shortlist.store.jobs import JobRow
+from shortlist.store.migrate import changing_schema, migrate, upgrade
+
+
+def back_up(config: Config, path: Path) -> None:
+    """Safe while servers run. It migrates nothing, so it can come before an upgrade."""
+    with closing(Database(config.database_url)) as source, _new_file(path) as target:
+        if source.is_sqlite:
+            _check_exists(Path(source.url.database or ""))
+        copy_database(source, target)
+
+
+def restore(config: Config, path: Path) -> None:
+    """Into an empty database of either kind."""
+    _check_exists(path)
+    with _opened(path) as source, closing(Database(config.database_url)) as target:
+        copy_database(source, target)
+        migrate(target)
+
+
+def export_job(service: Service, job_id: str, path: Path) -> JobRow:
+    """The job as it is at one moment, with its workers, leases, answers and uploads."""
+    with service.database.read() as source:
+        job = _job_in(source, job_id, "the database")
+        with _new_file(path) as file, changing_schema(file, wal=False) as target:
+            upgrade(target)
+            owner = requesters.add(target, FIRST_REQUESTER, service.clock())
+            moving.copy_job(source, target, job.id, owner)
+    return job
+
+
+def import_job(service: Service, requester: int, path: Path, job_id: str | None = None) -> JobRow:
+    """From an export, or by its id from a backup. Its links and its workers' tokens still work."""
+    _check_exists(path)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        _opened(path) as file,
+        _opened(Path(folder, "migrated.db")) as migrated,
+    ):
+        copy_database(file, migrated)
+        migrate(migrated)
+        with migrated.read() as source:
+            job = _job_in(source, job_id, str(path))
+            try:
+                with service.database.write() as target:
+                    moving.copy_job(source, target, job.id, requester)
+            except IntegrityError as error:
+                raise ConflictError(
+                    f"The database has job {job.public_id} already, or one made with its "
+                    "Idempotency-Key; delete that job first."
+                ) from error
+    return job
+
+
+def _job_in(connection: Connection, job_id: str | None, where: str) -> JobRow:
+    known = moving.job_ids(connection)
+    if job_id is None and len(known) != 1:
+        raise InvalidInputError(f"There are {len(known)} jobs in {where}; name one by its id.")
+    job = jobs.get(connection, known.get(job_id or next(iter(known)), 0))
+    if job is None:
+        raise NotFoundError(f"There is no job {job_id} in {where}.")
+    return job
+
+
+def _check_exists(path: Path) -> None:
+    """SQLite would make an empty file."""
+    if not path.is_file():
+        raise NotFoundError(f"There is no file {path}.")
+
+
+def _opened(path: Path) -> closing[Database]:
+    return closing(Database(URL.create("sqlite", database=str(path.absolute()))))
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[Database]:
+    """It gets its name only once it is whole, and only its owner may read it."""
+    if path.exists():
+        raise ConflictError(f"{path} exists already; choose another name.")
+    if not path.parent.is_dir():
+        raise NotFoundError(f"There is no folder {path.parent}.")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, "draft.db")
+        draft.touch(0o600)
+        with _opened(draft) as database:
+            yield database
+        draft.rename(path)

@@ -1,0 +1,79 @@
+"""Copying one job between two databases of today's schema, under new row ids."""
+
+from collections import defaultdict
+
+from sqlalchemy import ColumnElement, Connection, Table, insert, select
+
+from shortlist.store.copying import Rows, rows_of
+from shortlist.store.tables import metadata
+from shortlist.store.tables.jobs import jobs
+from shortlist.store.tables.media import job_media, uploads
+from shortlist.store.tables.webhooks import webhooks
+
+# By name, since the busiest tables declare no foreign keys.
+REFERENCES = {
+    "job_id": "jobs",
+    "worker_id": "workers",
+    "holder_id": "workers",
+    "upload_id": "uploads",
+    "webhook_id": "webhooks",
+}
+
+
+def job_ids(connection: Connection) -> dict[str, int]:
+    """Row ids by public id."""
+    statement = select(jobs.c.public_id, jobs.c.id).where(jobs.c.deleted_at.is_(None))
+    return {public_id: row_id for public_id, row_id in connection.execute(statement)}
+
+
+def copy_job(source: Connection, target: Connection, job_id: int, requester: int) -> None:
+    """The job and all that belongs to it, for `requester` of the target."""
+    new_ids: defaultdict[str, dict[int, int]] = defaultdict(dict)
+    shared = new_ids["uploads"] = _uploads_in_both(source, target, job_id)
+    conditions = _conditions(job_id, without_uploads=[*shared])
+    referred_to = set(REFERENCES.values())
+    tables = [table for table in metadata.sorted_tables if table.name in conditions]
+    for table in sorted(tables, key=lambda table: table.name not in referred_to):
+        for rows in rows_of(source, table, *conditions[table.name]):
+            old_ids = [row.pop("id", 0) for row in rows]
+            _renumber(rows, table, new_ids, requester)
+            if table.name in referred_to:
+                statement = insert(table).returning(table.c.id, sort_by_parameter_order=True)
+                new_ids[table.name] |= zip(old_ids, target.scalars(statement, rows), strict=True)
+            else:
+                target.execute(insert(table), rows)
+
+
+def _conditions(job_id: int, without_uploads: list[int]) -> dict[str, list[ColumnElement[bool]]]:
+    """By table, what picks the job's rows."""
+    tables = metadata.tables
+    conditions = {name: [t.c.job_id == job_id] for name, t in tables.items() if "job_id" in t.c}
+    used = select(job_media.c.upload_id).where(
+        job_media.c.job_id == job_id, job_media.c.upload_id.not_in(without_uploads)
+    )
+    # An endpoint for all of a requester's jobs stays with the requester.
+    own_webhooks = select(webhooks.c.id).where(webhooks.c.job_id == job_id)
+    conditions["deliveries"].append(tables["deliveries"].c.webhook_id.in_(own_webhooks))
+    return conditions | {
+        "jobs": [jobs.c.id == job_id],
+        "uploads": [uploads.c.id.in_(used)],
+        "upload_chunks": [tables["upload_chunks"].c.upload_id.in_(used)],
+    }
+
+
+def _uploads_in_both(source: Connection, target: Connection, job_id: int) -> dict[int, int]:
+    """Jobs may share an upload, and another of them may have come first."""
+    used = select(uploads.c.id, uploads.c.address).join(job_media)
+    known = {}
+    for old_id, address in source.execute(used.where(job_media.c.job_id == job_id)).all():
+        if new_id := target.scalar(select(uploads.c.id).where(uploads.c.address == address)):
+            known[old_id] = new_id
+    return known
+
+
+def _renumber(rows: Rows, table: Table, new_ids: dict[str, dict[int, int]], requester: int) -> None:
+    columns = {name: new_ids[other] for name, other in REFERENCES.items() if name in table.c}
+    for row in rows:
+        row |= {name: ids[row[name]] for name, ids in columns.items() if row[name] is not None}
+        if "requester_id" in row:
+            row["requester_id"] = requester

@@ -1,0 +1,1 @@
+"""Break things while jobs run, then hold the database to what clients were told."""

@@ -1,0 +1,125 @@
+"""The database against the record, and against the rules that always hold.
+
+These read the tables in plain SQL, so that they share no mistake with the code that wrote them.
+"""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Connection, select, text
+
+from benchmarks.faults.record import Record, Sent
+from shortlist.jobs.identifiers import task_id
+from shortlist.store.tables.jobs import items, jobs, revisions, rounds
+from shortlist.store.tables.work import answers, tasks, workers
+
+_VALUES = {"left": 1, "tie": 0.5, "right": 0, "skip": None}
+_IN_ROUND = "t.job_id = r.job_id AND t.round = r.number"
+_ON_TASK = "a.job_id = t.job_id AND a.task = t.number"
+
+# Each finds the rows that break a rule.
+_BREACHES = {
+    "rule 1: a round opened before the one before it closed": """
+        SELECT r.job_id, r.number FROM rounds r
+        LEFT JOIN rounds p ON p.job_id = r.job_id AND p.number = r.number - 1
+        WHERE r.number > 1
+          AND (p.number IS NULL OR p.status <> 'closed' OR r.opened_at < p.closed_at)""",
+    "rule 1: a task was leased outside its round": f"""
+        SELECT a.job_id, a.task FROM leases a JOIN tasks t ON {_ON_TASK} JOIN rounds r ON {_IN_ROUND}
+        WHERE r.opened_at IS NULL OR a.leased_at < r.opened_at OR a.leased_at > r.closed_at""",
+    "rule 1: a round has more or fewer tasks than were drawn": f"""
+        SELECT r.job_id, r.number FROM rounds r WHERE r.opened_at IS NOT NULL
+          AND r.tasks <> (SELECT count(*) FROM tasks t WHERE {_IN_ROUND})""",
+    "rule 1: a round closed by itself with tasks open": f"""
+        SELECT t.job_id, t.number FROM tasks t JOIN rounds r ON {_IN_ROUND}
+        WHERE r.closed_by = 'answers' AND r.voided = 0 AND t.state = 'open'""",
+    "rule 2: a task counts twice": """
+        SELECT job_id, task FROM answers WHERE status = 'counted'
+        GROUP BY job_id, task HAVING count(*) > 1""",
+    "rule 2: a closed round changed": f"""
+        SELECT r.job_id, r.number FROM rounds r WHERE r.closed_at IS NOT NULL
+          AND r.answered <> (
+            SELECT count(*) FROM tasks t JOIN answers a ON {_ON_TASK}
+            WHERE {_IN_ROUND} AND a.status = 'counted')""",
+    "rule 3: a task had two live leases": """
+        SELECT a.job_id, a.task FROM leases a
+        JOIN leases b ON b.job_id = a.job_id AND b.task = a.task AND b.id > a.id
+        WHERE NOT a.shared AND NOT b.shared AND b.leased_at < a.expires_at
+          AND (a.ended_at IS NULL OR b.leased_at < a.ended_at)
+          AND NOT EXISTS (
+            SELECT 1 FROM answers u WHERE u.job_id = a.job_id AND u.task = a.task
+              AND u.withdrawn_at BETWEEN a.leased_at AND b.leased_at)""",
+    "rule 7: a task went back to the worker who skipped it": """
+        SELECT a.job_id, a.task FROM answers a
+        JOIN leases l ON l.job_id = a.job_id AND l.task = a.task AND l.worker_id = a.worker_id
+        WHERE a.status = 'skipped' AND l.leased_at > a.answered_at""",
+    "rule 7: a skip or an abandoned task counts": f"""
+        SELECT a.job_id, a.task FROM answers a JOIN tasks t ON {_ON_TASK}
+        WHERE a.status = 'counted' AND (a.value IS NULL OR t.state <> 'answered')""",
+}
+_REPEATS = """
+    SELECT a.worker_id, a.pair FROM answers a WHERE a.job_id = :job AND a.status = 'counted'
+    GROUP BY a.worker_id, a.pair HAVING count(*) > 1"""
+_COUNTED = "SELECT count(*) FROM answers WHERE job_id = :job AND status = 'counted'"
+
+
+def violations(connection: Connection, record: Record, *, finished: bool = True) -> list[str]:
+    found = [*record.wrong_replies, *_against_record(connection, record)]
+    for breach, query in _BREACHES.items():
+        found += [f"{breach}: {row}" for row in connection.execute(text(query))]
+    return [*found, *_of_jobs(connection, record, finished)]
+
+
+def _against_record(connection: Connection, record: Record) -> Iterator[str]:
+    keys = {job.id: job.task_key for job in connection.execute(select(jobs))}
+    names = {worker.id: worker.public_id for worker in connection.execute(select(workers))}
+    stored = {
+        Sent(task_id(keys[row.job_id], row.task), names[row.worker_id], row.attempt): row
+        for row in connection.execute(select(answers))
+    }
+    for sent, (choice, status) in record.receipts.items():
+        row = stored.pop(sent, None)
+        meant = "skipped" if choice == "skip" else "counted"
+        meant = "undone" if sent in record.undone else "late" if status == "late" else meant
+        if row is None or (row.value, row.status) != (_VALUES[choice], meant):
+            yield f"rule 2: {sent} was {choice}, {status}, but the database has {row}"
+    yield from (f"rule 2: nobody was told of {row}" for row in stored.values())
+
+    texts = {
+        (row.job_id, row.position): row.content["text"] for row in connection.execute(select(items))
+    }
+    drawn = {
+        (
+            task_id(keys[t.job_id], t.number),
+            t.round,
+            texts[t.job_id, t.left_item],
+            texts[t.job_id, t.right_item],
+        )
+        for t in connection.execute(select(tasks))
+    }
+    yield from (f"rule 5: {task} is not as it was shown" for task in record.shown - drawn)
+    if len(record.openings) > len({(job, number) for job, number, _ in record.openings}):
+        yield f"rule 1: a round opened twice, among {sorted(record.openings)}"
+
+
+def _of_jobs(connection: Connection, record: Record, finished: bool) -> Iterator[str]:
+    stored = connection.execute(select(jobs)).all()
+    if {job.public_id for job in stored} != record.jobs:
+        yield f"rule 8: {len(record.jobs)} jobs were acknowledged, and {len(stored)} are stored"
+    for job in stored:
+        name, scope = job.public_id, {"job": job.id}
+        latest = (revisions.c.job_id == job.id) & (revisions.c.number == job.revision)
+        revision = connection.execute(select(revisions).where(latest)).one()
+        asked = sum(connection.scalars(select(rounds.c.tasks).where(rounds.c.job_id == job.id)))
+        if asked > sum(planned["tasks"] for planned in revision.plan["rounds"]):
+            yield f"rule 4: {name} asked for {asked} tasks, more than its plan"
+        if not job.rules["repeats"] and connection.execute(text(_REPEATS), scope).first():
+            yield f"rule 6: {name} gave a worker the same pair twice"
+        if job.status != "done":
+            if finished:
+                yield f"rule 8: {name} did not finish"
+            continue
+        result, counted = revision.result, connection.scalar(text(_COUNTED), scope)
+        if result["tasks"] != counted:
+            yield f"rule 9: {name} claims {result['tasks']} answers, and has {counted}"
+        if revision.plan["guarantee"] and counted < asked and not result["notes"]:
+            yield f"rule 9: {name} says nothing of its missing answers"

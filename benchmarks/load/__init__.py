@@ -1,0 +1,1 @@
+"""How fast the service is, and how that holds up with size."""

@@ -1,0 +1,33 @@
+"""python -m benchmarks.load: Markdown tables. Run it on an idle machine."""
+
+import argparse
+import resource
+
+import uvloop
+
+from benchmarks.load.crowd import crowd
+from benchmarks.load.size import size
+from benchmarks.load.throughput import throughput
+from benchmarks.rig.databases import KINDS, databases
+
+SECTIONS = {"throughput": throughput, "crowd": crowd, "size": size}
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description=__doc__)
+    parser.add_argument("--only", action="append", choices=SECTIONS, help="may be repeated")
+    parser.add_argument("--database", action="append", choices=KINDS, help="default: both")
+    options = parser.parse_args()
+    # A thousand connections are more than many systems allow by default.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))
+    for name in options.only or SECTIONS:
+        for kind in options.database or KINDS:
+            print(f"\n## {name} on {kind}\n", flush=True)
+            with databases(kind) as new_database:
+                async for line in SECTIONS[name](new_database):
+                    print(line, flush=True)
+
+
+if __name__ == "__main__":
+    uvloop.run(main())

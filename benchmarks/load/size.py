@@ -1,0 +1,146 @@
+"""A job of 100,000 items and a round of a million tasks, beside one a tenth of the size."""
+
+import asyncio
+import statistics
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import asynccontextmanager
+
+import httpx
+import psutil
+
+from benchmarks.load.callers import Json, answer, ask, job_body, join, lease, open_job, timed
+from benchmarks.rig.databases import NewDatabase
+from benchmarks.rig.servers import API_KEY, Server
+from benchmarks.rig.wire import Wire
+
+ITEMS, TASKS = 100_000, 1_000_000
+VETERANS_ANSWERS = 10_000
+SAMPLES, SAMPLE_TASKS = 100, 20
+FILLERS, FILL_TASKS = 4, 100
+
+Figures = dict[str, float]
+
+
+async def size(new_database: NewDatabase) -> AsyncIterator[str]:
+    small = await _measure(new_database(), ITEMS // 10, TASKS // 10)
+    large = await _measure(new_database(), ITEMS, TASKS)
+    yield f"| | A tenth | {ITEMS:,} items, {TASKS:,} tasks | Ratio |\n|---|---|---|---|"
+    for name, figure in large.items():
+        ratio = f"{figure / small[name]:.1f}" if name.endswith(", s") else ""
+        yield f"| {name} | {small[name]:,.2f} | {figure:,.2f} | {ratio} |"
+
+
+async def _measure(database_url: str, n_items: int, tasks: int) -> Figures:
+    figures: Figures = {}
+
+    async def clock(name: str, work: Awaitable[Json]) -> Json:
+        seconds: list[float] = []
+        outcome = await timed(work, seconds)
+        figures[f"{name}, s"] = seconds[0]
+        return outcome
+
+    async with Server.on(database_url).running() as server:
+        other = await open_job(server, job_body(200, strategy="uniform", budget=200_000, rounds=1))
+        body = job_body(n_items, strategy="uniform", budget=tasks, rounds=1, lease_seconds=3600)
+        async with _bystander(server, other) as waits:
+            job = await clock("Create the job and open its round", open_job(server, body))
+        figures["Another job's slowest request meanwhile, ms"] = 1000 * max(waits)
+        path = f"/jobs/{job['id']}"
+        figures |= await _work_through(server, job, other, tasks)
+        async with _bystander(server, other) as waits:
+            await clock("Decide the round", _finished(server, job))
+        figures["Another job's slowest request while deciding, ms"] = 1000 * max(waits)
+        await clock("Show the job", ask(server, "GET", path))
+        await clock("Show the result", ask(server, "GET", f"{path}/result"))
+        await clock("Export the ranking", _download(server, f"{path}/ranking.csv", n_items))
+    # A new process, which has no freed memory to hide an export in.
+    async with Server.on(database_url).running() as server:
+        export = await clock("Export the answers", _download(server, f"{path}/answers.csv", tasks))
+        figures["Memory added by that export, MB"] = export["growth"] / 1e6
+    return figures
+
+
+async def _work_through(server: Server, job: Json, other: Json, tasks: int) -> Figures:
+    """Costs are relative to a small job's in the same moments, since a machine's speed drifts."""
+    control, veteran = await join(server, other), await join(server, job)
+    start = await _relative_cost(await join(server, job), control)
+    await _fill([veteran], VETERANS_ANSWERS)
+    practised = await _relative_cost(veteran, await join(server, other))
+    fillers = [await join(server, job) for _ in range(FILLERS)]
+    await _fill(fillers, tasks - VETERANS_ANSWERS - 3 * SAMPLES * SAMPLE_TASKS)
+    end = await _relative_cost(await join(server, job), await join(server, other))
+    return {
+        "Cost after 10,000 own answers, times that at the start": practised / start,
+        "Cost at the round's end, times that at the start": end / start,
+    }
+
+
+async def _relative_cost(worker: Wire, control: Wire) -> float:
+    ours: list[float] = []
+    theirs: list[float] = []
+    async with worker, control:
+        for _ in range(SAMPLES):
+            await timed(_turn(control, SAMPLE_TASKS), theirs)
+            await timed(_turn(worker, SAMPLE_TASKS), ours)
+    return statistics.median(ours) / statistics.median(theirs)
+
+
+async def _turn(worker: Wire, count: int) -> None:
+    while count:
+        tasks = (await lease(worker, count))["tasks"]
+        await answer(worker, tasks)
+        count -= len(tasks)
+
+
+async def _fill(workers: Sequence[Wire], tasks: int) -> None:
+    turns = iter(range(tasks // FILL_TASKS))
+
+    async def work(worker: Wire) -> None:
+        async with worker:
+            for _ in turns:
+                await _turn(worker, FILL_TASKS)
+
+    await asyncio.gather(*map(work, workers))
+
+
+async def _finished(server: Server, job: Json) -> Json:
+    while job["status"] != "done":
+        await asyncio.sleep(0.1)
+        job = await ask(server, "GET", f"/jobs/{job['id']}")
+    return job
+
+
+@asynccontextmanager
+async def _bystander(server: Server, job: Json) -> AsyncIterator[list[float]]:
+    """The time that each request of another job's worker takes while the block lasts."""
+    seconds: list[float] = []
+    is_over = asyncio.Event()
+
+    async def work() -> None:
+        async with await join(server, job) as worker:
+            while not (is_over.is_set() and seconds):
+                tasks = (await timed(lease(worker, 1), seconds))["tasks"]
+                await timed(answer(worker, tasks), seconds)
+                await asyncio.sleep(0.05)
+
+    working = asyncio.create_task(work())
+    yield seconds
+    is_over.set()
+    await working
+
+
+async def _download(server: Server, path: str, rows: int) -> Json:
+    """Also gives the most that the server's resident memory grew."""
+    process, lines = psutil.Process(server.pid), 0
+    before = peak = process.memory_info().rss
+    url, access = f"http://127.0.0.1:{server.port}/v1{path}", {"Authorization": f"Bearer {API_KEY}"}
+    async with (
+        httpx.AsyncClient(timeout=600, trust_env=False) as http,
+        http.stream("GET", url, headers=access) as reply,
+    ):
+        async for chunk in reply.raise_for_status().aiter_bytes():
+            lines += chunk.count(b"\n")
+            peak = max(peak, process.memory_info().rss)
+    if lines != rows + 1:
+        raise RuntimeError(f"{path} has {lines - 1} rows instead of {rows}.")
+    return {"growth": peak - before}

@@ -1,0 +1,1 @@
+"""What load and fault runs share: server processes, a PostgreSQL cluster and a light client."""

@@ -1,12 +1,14 @@
 """Jobs that need no service: nobody waits, leaves or is checked, so the library plays them."""
 
+from typing import Final
+
 import numpy as np
 
 import shortlist
 from shortlist.crowds.preferences import Preferences, recall
 from shortlist.ranking.history import LEFT_WINS, Floats
 
-STRATEGY = "contenders"
+STRATEGY: Final = "contenders"
 
 
 def recalls(crowd: Preferences, k: int, budget: int, seeds: range, blind: float = 0.0) -> Floats:

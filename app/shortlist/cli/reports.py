@@ -30,6 +30,11 @@ def show_plan(plan: "Plan") -> None:
     if has_models:
         say("What follows is for people's rounds, on the finalists that the models keep.")
     say(plan.guarantee.text if plan.guarantee else "No guarantee.")
+    if places := plan.places:
+        say(
+            f"On a platform: {counted(places.count, 'place')} of "
+            f"{counted(places.minutes, 'minute')}, with a reward of {places.reward:,.2f} each."
+        )
     _show_quote(plan.quote, plan.strategy)
     warn(plan.warnings)
 

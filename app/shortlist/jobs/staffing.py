@@ -77,7 +77,7 @@ class Staffing(BaseModel):
             arrivals = pricing.people * self._arrival_seconds(pricing) / pricing.seconds_per_task
             return (self._asked(tasks, rounds) + arrivals) / ceiling
 
-        return bisect_right(range(1, ceiling + 1), 1, key=spent)
+        return bisect_right(range(1, ceiling + 1), 1.0, key=spent)
 
     def preparation_seconds(self, pricing: Pricing) -> float:
         practice = self.practice_tasks * TRIES_PER_PRACTICE_TASK * pricing.seconds_per_task

@@ -24,7 +24,8 @@ _BREACHES = {
         WHERE r.number > 1
           AND (p.number IS NULL OR p.status <> 'closed' OR r.opened_at < p.closed_at)""",
     "rule 1: a task was leased outside its round": f"""
-        SELECT a.job_id, a.task FROM leases a JOIN tasks t ON {_ON_TASK} JOIN rounds r ON {_IN_ROUND}
+        SELECT a.job_id, a.task FROM leases a
+        JOIN tasks t ON {_ON_TASK} JOIN rounds r ON {_IN_ROUND}
         WHERE r.opened_at IS NULL OR a.leased_at < r.opened_at OR a.leased_at > r.closed_at""",
     "rule 1: a round has more or fewer tasks than were drawn": f"""
         SELECT r.job_id, r.number FROM rounds r WHERE r.opened_at IS NOT NULL

@@ -77,7 +77,7 @@ async def run_jobs(requester: Caller, bodies: Sequence[Json], enough: asyncio.Ev
     requester.secret = API_KEY
     for number, body in enumerate(cycle(bodies)):
         if number >= len(bodies) and enough.is_set():
-            return requester.close()
+            break
         settings = {**body, "seed": requester.dice.getrandbits(32), "lease_seconds": 1}
         job = await requester.call("POST", "/jobs", settings, key=str(settings["seed"]))
         requester.record.jobs.add(job["id"])
@@ -85,6 +85,7 @@ async def run_jobs(requester: Caller, bodies: Sequence[Json], enough: asyncio.Ev
             group.create_task(_watch(requester, job))
             for _ in range(WORKERS):
                 group.create_task(_work(requester.another(), job["join_code"]))
+    requester.close()
 
 
 async def _watch(requester: Caller, job: Json) -> None:

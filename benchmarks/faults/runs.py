@@ -113,7 +113,7 @@ async def run(
     seed: int,
     lines: Sequence[Sequence[Json]] = (JOBS, (*JOBS[::-1], LARGE_JOB)),
 ) -> tuple[Record, list[str]]:
-    """Run each line of jobs, side by side, through the faults. Gives the record and any breaches."""
+    """Run the lines of jobs side by side through the faults. Gives the record and any breaches."""
     record, dice, enough = Record(), random.Random(seed), asyncio.Event()
     async with AsyncExitStack() as stack:
         database = stack.enter_context(closing(Database(database_url)))

@@ -37,8 +37,9 @@ class Server:
 
     @property
     def pid(self) -> int:
-        assert self._process and self._process.pid
-        return self._process.pid
+        pid = self._process.pid if self._process else None
+        assert pid, "the server has not started"
+        return pid
 
     async def start(self) -> None:
         self._process = _PROCESSES.Process(target=self._run, args=(self.port,), daemon=True)

@@ -41,7 +41,7 @@ class RateLimit:
         detail = f"That is over {self._per_minute:,} requests a minute; try again in {wait} s."
         refuse = request.app.exception_handlers[HTTPException]
         response = await refuse(request, HTTPException(429, detail, {"Retry-After": str(wait)}))
-        await response(scope, receive, send)
+        return await response(scope, receive, send)
 
     def _admit(self, request: Request) -> bool:
         secret = request.headers.get("authorization") or request.cookies.get(SESSION_COOKIE)

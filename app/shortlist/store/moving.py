@@ -23,7 +23,7 @@ REFERENCES = {
 def job_ids(connection: Connection) -> dict[str, int]:
     """Row ids by public id."""
     statement = select(jobs.c.public_id, jobs.c.id).where(jobs.c.deleted_at.is_(None))
-    return {public_id: row_id for public_id, row_id in connection.execute(statement)}
+    return {row.public_id: row.id for row in connection.execute(statement)}
 
 
 def copy_job(source: Connection, target: Connection, job_id: int, requester: int) -> None:

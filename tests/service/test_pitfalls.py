@@ -4,15 +4,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 
-from sqlalchemy import insert, literal, select
-
 from shortlist.config import Config
-from shortlist.jobs import creation, exports, joining, keys, sweeper
+from shortlist.jobs import creation, exports, joining, keys
 from shortlist.jobs.service import open_service
 from shortlist.schemas.jobs import JobRequest
 from shortlist.schemas.work import JoinRequest
 from shortlist.store.database import SPARE_CONNECTIONS
-from shortlist.store.tables.work import answers, tasks, workers
 from tests.service.actors import numbered_items, ok, refused
 
 
@@ -108,9 +105,8 @@ def test_half_a_million_answers_leave_sqlite_in_bounded_memory(tmp_path):
         job = creation.create_job(
             service, requester, JobRequest(items=numbered_items(50), **fields)
         )
-        sweeper.sweep(service)
         joining.join(service, JoinRequest(join_code=job.join_code))
-        answer_every_task(service)
+        write_answered_tasks(service, size)
 
         lines, longest, before, peak = 0, 0, sys.getallocatedblocks(), 0
         for piece in exports.answers_csv(service, requester, job.id):
@@ -122,11 +118,18 @@ def test_half_a_million_answers_leave_sqlite_in_bounded_memory(tmp_path):
     assert peak - before < size / 2, "the export holds on to an object or more for each answer"
 
 
-def answer_every_task(service):
-    """In one statement: through the API, this many would take minutes."""
-    values = {"attempt": 1, "value": 1.0, "status": "counted", "answered_at": 0.0}
-    worker = select(workers.c.id).scalar_subquery()
-    rows = select(tasks.c["job_id", "number", "pair"], worker, *map(literal, values.values()))
+def write_answered_tasks(service, size):
+    """In two statements: through the API, this many would take minutes."""
     with service.database.write() as connection:
-        columns = ["job_id", "task", "pair", "worker_id", *values]
-        connection.execute(insert(answers).from_select(columns, rows))
+        connection.exec_driver_sql(
+            "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < ?) "
+            "INSERT INTO tasks "
+            "(job_id, number, round, left_item, right_item, candidate, pair, state, available_at) "
+            "SELECT jobs.id, n, 1, n % 25, 25 + n % 23, 0, n, 'answered', NULL FROM up, jobs",
+            (size,),
+        )
+        connection.exec_driver_sql(
+            "INSERT INTO answers "
+            "(job_id, task, worker_id, attempt, pair, value, status, answered_at) "
+            "SELECT tasks.job_id, number, workers.id, 1, pair, 1, 'counted', 0 FROM tasks, workers"
+        )

@@ -1,5 +1,7 @@
 """The answers to an offline batch, as another platform or a spreadsheet gives them back."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -24,6 +26,8 @@ _CHOICES: dict[str, Choice] = {
     "draw": "tie",
     "skip": "skip",
 }
+# With three digits after it, a comma may separate thousands.
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d{1,2}$)")
 _TASK_NAMES = ("task", "task id")
 _WORKER_NAMES = ("worker", "worker id", "participant", "participant id")
 
@@ -92,10 +96,11 @@ def _workers(table: Table, chosen: str | None) -> list[str]:
 
 
 def _verdict(cell: str, row: int, is_rating: bool) -> Choice | float:
-    choice = _CHOICES.get(cell.casefold())
+    typed = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
+    choice = _CHOICES.get(typed.casefold())
     if choice and (choice == "skip" or not is_rating):
         return choice
-    if is_rating and is_number(cell):
-        return float(cell)
-    wanted = "a number such as 3.5, with a decimal point," if is_rating else "left, right, tie"
+    if is_rating and is_number(number := _DECIMAL_COMMA.sub(".", typed)):
+        return float(number)
+    wanted = "a number such as 3.5," if is_rating else "left, right, tie"
     raise InvalidInputError(f"Row {row} has {quote(cell)} as its answer. Write {wanted} or skip.")

@@ -130,6 +130,13 @@ def test_equal_items_reach_the_tolerance_within_the_plan(crowd, rounds):
         assert_sound(result, 7, 3)
 
 
+def test_a_field_of_equals_too_large_for_the_early_rounds_still_reaches_the_tolerance():
+    crowd = BradleyTerry(np.zeros(70))
+    history, result = finish(crowd, start(crowd, k=35, tolerance=0.2))
+    assert result.guarantee == history.plan.guarantee
+    assert result.tasks <= history.plan.tasks < 0.7 * 70 * history.plan.tuning["levels"][-1]
+
+
 def test_the_borda_winner_wins_although_it_loses_to_its_rivals():
     assert not shortfalls(upset_cycle(), 10, k=1, strategy="racing").any()
 
@@ -263,7 +270,8 @@ def test_unbounded_rewards_are_raced_unless_one_is_missing(tolerance):
     assert (incomplete.guarantee, settled(incomplete)) == (None, set())
 
 
-def test_a_plan_of_any_size_is_small():
-    plan = plan_for(10**12, k=10, strategy="racing", tolerance=1e-9, rounds=20)
+@pytest.mark.parametrize("rounds", [1, 2, 8, 20])
+def test_a_plan_of_any_size_is_small(rounds):
+    plan = plan_for(10**12, k=10, strategy="racing", tolerance=1e-9, rounds=rounds)
     assert len(plan.model_dump_json()) < 5_000
     assert all(each.tasks > 0 for each in plan.rounds)

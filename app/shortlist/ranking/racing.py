@@ -65,10 +65,7 @@ def plan(n_items: int, settings: Settings) -> Plan:
     assert settings.tolerance
     tuning = _tune(n_items, settings)
     one_pass = _one_pass(n_items, settings)
-    ceilings = [
-        min(n_items * level, one_pass * passes)
-        for level, passes in zip(tuning.levels, accumulate(tuning.levels), strict=True)
-    ]
+    ceilings = _ceilings(n_items, tuning.levels, one_pass)
     guarantee, warnings = tolerance_guarantee(settings, settings.tolerance), []
     capped = settings.budget is not None and settings.budget < ceilings[-1]
     if settings.budget and capped:
@@ -183,7 +180,8 @@ def _tune(n_items: int, settings: Settings) -> _Tuning:
     spread = rest * (_OPENING_SHARE if later else 1)
     opening = [(closing, [bet]), (_SPARE_SHARE, [bet / 2, bet / 5, bet / 15])]
     if spread:
-        opening.append((spread, spread_bets(spread * settings.delta / n_items, levels[0], most)))
+        fewest = min(levels[0], (settings.budget or math.inf) / n_items)
+        opening.append((spread, spread_bets(spread * settings.delta / n_items, fewest, most)))
     return _Tuning(
         aim=aim,
         levels=levels,
@@ -194,17 +192,30 @@ def _tune(n_items: int, settings: Settings) -> _Tuning:
 
 
 def _levels(most: int, rounds: int) -> list[int]:
-    first = min(most, max(math.sqrt(most) / 2, most / _STEEPEST ** (rounds - 1)))
+    first = min(float(most), max(math.sqrt(most) / 2, most / _STEEPEST ** (rounds - 1)))
     if rounds > 4:
         # The last round is a dear way to make sure, so the one before may go nearly as far.
         early = np.geomspace(first, 0.75 * most, rounds - 1)
     else:
-        early = np.geomspace(first, most, rounds)[:-1]
+        early = np.geomspace(first, float(most), rounds)[:-1]
     return sorted({most, *(min(most, math.ceil(level)) for level in early)})
 
 
 def _one_pass(n_items: int, settings: Settings) -> int:
     return (n_items + 1) // 2 if settings.kind == "compare" else n_items
+
+
+def _ceilings(n_items: int, levels: Sequence[int], one_pass: int) -> list[int]:
+    """The most tasks by the end of each round. They leave the last one enough to end the race."""
+    ceilings = [
+        min(n_items * level, one_pass * passes)
+        for level, passes in zip(levels, accumulate(levels), strict=True)
+    ]
+    # Few items go far before the last round, and a ceiling that allows for all is needlessly high.
+    early, last = max(10, n_items // 7) * levels[-1], one_pass * levels[-1]
+    if early + last < ceilings[-1]:
+        return [*_within(ceilings[:-1], early, one_pass), early + last]
+    return ceilings
 
 
 def _within(ceilings: Sequence[int], budget: int, one_pass: int) -> list[int]:

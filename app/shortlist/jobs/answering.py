@@ -85,7 +85,9 @@ class _Ledger:
         self._leases = leases.granted(connection, job_id, numbers, worker_id)
         self._leased = {lease.task for lease in self._leases}
         self._given: defaultdict[int, list[AnswerRow]] = defaultdict(list)
-        for row in answers.own(connection, job_id, numbers, worker_id):
+        # Every stored answer ended a lease, so most requests have none to look up.
+        ended = [lease.task for lease in self._leases if lease.ended_at is not None]
+        for row in answers.own(connection, job_id, ended, worker_id):
             self._given[row.task].append(row)
         self._new: list[AnswerRow] = []
 

@@ -63,7 +63,8 @@ def add(connection: Connection, rows: Sequence[AnswerRow]) -> None:
 
 def own(connection: Connection, job_id: int, numbers: list[int], worker: int) -> list[AnswerRow]:
     """Everything that the worker has sent for these tasks, in the order of their attempts."""
-    rows = _OWN.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
+    scope = {"job": job_id, "numbers": numbers, "worker": worker}
+    rows = _OWN.run(connection, scope) if numbers else []
     return sorted(AnswerRow(*row) for row in rows)
 
 

@@ -30,8 +30,7 @@ def take_census(connection: Connection, now: float) -> Census:
     unclosed = connection.execute(of_rounds).all()
     pending = select(func.count()).where(deliveries.c.due_at.is_not(None))
     return Census(
-        jobs=dict.fromkeys(JobStatus, 0)
-        | {status: count for status, count in connection.execute(of_jobs)},
+        jobs=dict.fromkeys(JobStatus, 0) | {row[0]: row[1] for row in connection.execute(of_jobs)},
         rounds={status: 0 for status in RoundStatus if status != RoundStatus.CLOSED}
         | {status: count for status, count, _ in unclosed},
         closing_seconds=max((now - since for *_, since in unclosed if since), default=0),

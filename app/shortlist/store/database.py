@@ -175,8 +175,10 @@ def _postgresql_engine(url: URL, connections: int) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
         # A round fills and drains faster than statistics follow, and a plan cached while a table
-        # was small would scan all of it. Every statement here has an index to use.
+        # was small would scan all of it. Every statement here has an index to use, and the same
+        # one whatever its values, so planning it again for each call is wasted.
         connection.execute("SET jit = off")
+        connection.execute("SET plan_cache_mode = force_generic_plan")
         for method in ("seqscan", "bitmapscan", "hashjoin", "mergejoin"):
             connection.execute(f"SET enable_{method} = off")
         connection.commit()

@@ -12,14 +12,13 @@ from sqlalchemy import (
     Connection,
     Dialect,
     ReturnsRows,
-    Text,
-    TypeDecorator,
     bindparam,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy.types import UserDefinedType
 
 Converter = Callable[[Any], Any]
 
@@ -86,16 +85,15 @@ def _read(row: Sequence[Any], readers: dict[int, Converter]) -> Sequence[Any]:
 
 def among(column: ColumnElement[int], name: str) -> ColumnElement[bool]:
     """`column IN` the whole numbers of one parameter, in the same SQL however many they are."""
-    return _Among(column, bindparam(name, type_=_Numbers))
+    return _Among(column, bindparam(name, type_=_Numbers()))
 
 
-class _Numbers(TypeDecorator[Iterable[int]]):
-    impl = Text
+class _Numbers(UserDefinedType[Iterable[int]]):
     cache_ok = True
 
-    def process_bind_param(self, value: Iterable[int] | None, dialect: Dialect) -> str:
-        listed = ",".join(map(str, value or ()))
-        return f"[{listed}]" if dialect.name == "sqlite" else f"{{{listed}}}"
+    def bind_processor(self, dialect: Dialect) -> Converter:
+        first, last = "[]" if dialect.name == "sqlite" else "{}"
+        return lambda numbers: first + ",".join(map(str, numbers)) + last
 
 
 class _Among(FunctionElement[bool]):

@@ -10,6 +10,9 @@ services:
       # Kept out of the URL, where it would need escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:-shortlist}
       SHORTLIST_API_KEY: ${SHORTLIST_API_KEY:-}
+      SHORTLIST_PUBLIC_URL: ${SHORTLIST_PUBLIC_URL:-}
+      SHORTLIST_TRUSTED_PROXIES: ${SHORTLIST_TRUSTED_PROXIES:-}
+      SHORTLIST_METRICS_TOKEN: ${SHORTLIST_METRICS_TOKEN:-}
     ports:
       # Loopback only. SHORTLIST_BIND=0.0.0.0 lets other machines in.
       - "${SHORTLIST_BIND:-127.0.0.1}:8000:8000"

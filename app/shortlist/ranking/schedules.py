@@ -128,7 +128,7 @@ def _separation(cut: Cut, law: Law, risks: Floats) -> Floats:
         cut, tails.normal_tail if law == "coin" else tails.sub_gaussian_tail
     )
     falling = np.minimum.accumulate(np.log(curve + 1e-300))
-    return np.maximum(np.interp(-np.log(risks), -falling, tails.SEPARATIONS), 0.0)
+    return np.asarray(np.maximum(np.interp(-np.log(risks), -falling, tails.SEPARATIONS), 0.0))
 
 
 def _sizes(n: int, k: int, count: int) -> list[int]:
@@ -195,7 +195,7 @@ def _cheapest_paths(costs: Floats, most_steps: int) -> list[list[int]]:
     """From the last row down to column 0, in exactly 1, 2, ... steps of `costs[from, to]`."""
     remaining = costs[:, 0]
     choices: list[np.ndarray] = []
-    paths = []
+    paths: list[list[int]] = []
     while len(paths) < most_steps and np.isfinite(remaining[-1]):
         path = [len(costs) - 1]
         for choice in reversed(choices):

@@ -19,7 +19,7 @@ Law = Literal["coin", "bounded", "dependent"]
 """Independent two-valued votes; independent sub-Gaussian ones; or votes that items share."""
 
 _STEP = 0.02
-DEVIATIONS = np.arange(-600, 601) * _STEP
+DEVIATIONS: Floats = np.arange(-600, 601, dtype=np.float64) * _STEP
 """In standard deviations of a mean."""
 SEPARATIONS = np.arange(-1200, 1201) * _STEP
 
@@ -40,11 +40,11 @@ class Cut:
     def overtaken(self, each: Floats) -> Floats:
         """The chance that too many light items pass a mark that each passes with chance `each`."""
         passed = self.keep - self.k + 1
-        return special.betainc(float(passed), float(self.n_items - self.keep), each)
+        return np.asarray(special.betainc(float(passed), float(self.n_items - self.keep), each))
 
     def weakest_below(self, each: Floats) -> Floats:
         with np.errstate(divide="ignore"):
-            return -np.expm1(self.k * np.log1p(-each))
+            return np.asarray(-np.expm1(self.k * np.log1p(-each)))
 
 
 def failure(law: Law, cut: Cut, tosses: int, gap: float, slack: float = 0) -> float:
@@ -58,7 +58,7 @@ def failure(law: Law, cut: Cut, tosses: int, gap: float, slack: float = 0) -> fl
     separation = 2 * (gap - slack) * math.sqrt(tosses)
     if law == "dependent":
         return _dependent_failure(cut, separation)
-    index = np.searchsorted(SEPARATIONS, separation, side="right") - 1
+    index = int(np.searchsorted(SEPARATIONS, separation, side="right")) - 1
     return float(failure_curve(cut, sub_gaussian_tail)[max(index, 0)])
 
 
@@ -68,7 +68,7 @@ def normal_tail(deviation: Floats) -> Floats:
 
 
 def sub_gaussian_tail(deviation: Floats) -> Floats:
-    return np.exp(-(np.maximum(deviation, 0) ** 2) / 2)
+    return np.asarray(np.exp(-(np.maximum(deviation, 0) ** 2) / 2))
 
 
 def failure_curve(cut: Cut, tail: Callable[[Floats], Floats]) -> Floats:
@@ -79,7 +79,7 @@ def failure_curve(cut: Cut, tail: Callable[[Floats], Floats]) -> Floats:
     falls = -np.diff(falls_further, prepend=1.0)
     overtaken = np.concatenate([np.ones(len(each) - 1), cut.overtaken(each)])
     curve = np.convolve(falls, overtaken)[len(each) - 1 :][: len(SEPARATIONS)]
-    return np.minimum(curve + falls_further[-1] + overtaken[-1], 1.0)
+    return np.asarray(np.minimum(curve + falls_further[-1] + overtaken[-1], 1.0))
 
 
 def worst_coin(cut: Cut, tosses: int, gap: float, slack: float = 0) -> tuple[float, float]:
@@ -96,7 +96,7 @@ def worst_coin(cut: Cut, tosses: int, gap: float, slack: float = 0) -> tuple[flo
         everywhere = np.linspace(0, 1 - gap, 4 * tosses + 13)
         worst = try_all(np.union1d(everywhere, crests(cut, tosses, everywhere)))
     step = (1 - gap) / 12
-    worst = try_all(crests(cut, tosses, step * np.arange(13)))
+    worst = try_all(crests(cut, tosses, np.linspace(0, 1 - gap, 13)))
     for scale in (step / 4, step / 16):
         worst = try_all(crests(cut, tosses, worst[1] + scale * _AROUND))
     for scale in (0.4, 0.1, 0.025):
@@ -114,7 +114,7 @@ def crests(cut: Cut, tosses: int, biases: Floats) -> Floats:
     biases = np.clip(biases, 0, 1)
     heads = tosses * biases - special.ndtri(enough) * np.sqrt(tosses * biases * (1 - biases))
     heads = np.clip(np.round(heads + 0.5), 1, tosses)
-    return special.betaincinv(heads, tosses - heads + 1, enough)
+    return np.asarray(special.betaincinv(heads, tosses - heads + 1, enough), dtype=np.float64)
 
 
 def coin_failure(cut: Cut, tosses: int, gap: float, biases: Floats, slack: float = 0) -> Floats:

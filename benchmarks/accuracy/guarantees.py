@@ -16,6 +16,7 @@ from shortlist.ranking import engine
 
 _SETS = ("arena-core", "photos-color", "wikisurvey-hardship")
 _TOLERANCE, _DELTA = 0.02, 0.05
+_FEW_ROUNDS = (3, 5)
 _WIDE_TOLERANCE = 0.1
 _JUST_OUTSIDE = _WIDE_TOLERANCE + 0.001
 
@@ -28,6 +29,8 @@ def racing(bench: Bench) -> Iterator[str]:
         "chooses again whenever it has added 2% to an item's answers."
     )
     yield _recorded_sets(bench)
+    yield "### Tasks against the most rounds allowed"
+    yield _by_rounds(bench)
     yield "### Adversarial instances"
     yield (
         f"`racing` with tolerance {_WIDE_TOLERANCE}, where every wrong item is {_JUST_OUTSIDE:g} "
@@ -88,6 +91,14 @@ def _recorded_sets(bench: Bench) -> str:
     return report.table([*header, "`aggressive` told the gap", "LUCB tasks"], rows)
 
 
+def _by_rounds(bench: Bench) -> str:
+    rows = []
+    for crowd in (crowds.recorded(bench.data, name) for name in _SETS):
+        trials = (_racing(crowd, max(2, bench.runs // 4), rounds=rounds) for rounds in _FEW_ROUNDS)
+        rows.append([crowd.label, *(report.amount(each.tasks) for each in bench.measure(trials))])
+    return report.table(["Crowd", *(f"{rounds} rounds" for rounds in _FEW_ROUNDS)], rows)
+
+
 def _adversarial(bench: Bench) -> str:
     high, low = 0.55, 0.55 - _JUST_OUTSIDE
     instances = [
@@ -113,9 +124,11 @@ def _tied_cycle(n: int) -> Matrix:
     return Matrix(0.5 + lead - lead.T)
 
 
-def _racing(crowd: Crowd, runs: int, tolerance: float = _TOLERANCE) -> Trial:
-    settings = settings_for(crowd, strategy="racing", tolerance=tolerance, confidence=1 - _DELTA)
-    return Trial(crowd, settings, runs)
+def _racing(
+    crowd: Crowd, runs: int, tolerance: float = _TOLERANCE, rounds: int | None = None
+) -> Trial:
+    asked = {"tolerance": tolerance, "confidence": 1 - _DELTA, "rounds": rounds}
+    return Trial(crowd, settings_for(crowd, strategy="racing", **asked), runs)
 
 
 def _lucb(k: int) -> Bandit:

@@ -55,16 +55,18 @@ def pairs_of(history: History) -> Pairs:
 
 
 def count_pairs(n_items: int, answers: Iterable[Answers]) -> Pairs:
-    keys: list[Ints] = [np.empty(0, dtype=np.int64)]
-    wins = [np.empty(0)]
+    # A vote rides in its key's last two bits, since a plain sort is far quicker than an argsort.
+    packed: list[Ints] = [np.empty(0, dtype=np.int64)]
     for part in answers:
         voted = ~np.isnan(part.values)
         left, right, values = part.batch.left[voted], part.batch.right[voted], part.values[voted]
-        keys.append(pair_keys(n_items, left, right))
-        wins.append(np.where(left < right, values, 1 - values))
-    met, pair, votes = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
-    first, second = np.divmod(met, n_items)
-    share = np.bincount(pair, np.concatenate(wins), len(met)) / votes
+        half_wins = (2 * np.where(left < right, values, 1 - values)).astype(np.int64)
+        packed.append(pair_keys(n_items, left, right) << 2 | half_wins)
+    ordered = np.sort(np.concatenate(packed))
+    starts = np.flatnonzero(np.diff(ordered >> 2, prepend=-1))
+    votes = np.diff(starts, append=len(ordered))
+    first, second = np.divmod(ordered[starts] >> 2, n_items)
+    share = np.add.reduceat(ordered & 3, starts) / (2 * votes)
     return Pairs(n_items, first, second, votes.astype(np.float64), share)
 
 

@@ -38,9 +38,9 @@ __all__ = [
     "revised_recall",
 ]
 
-SPREADS = {"compare": (0.6, 1.0, 1.6), "rate": (0.2, 0.4, 0.75)}
+SPREADS = {"compare": (0.55, 1.0, 1.6), "rate": (0.2, 0.4, 0.75)}
 """Close, typical and distinct items: deviations of strength, or of ratings over their noise."""
-LUCK = 0.45
+BAD_LUCK, GOOD_LUCK = 0.75, 0.6
 """Items happen to bunch or part at rank k, which moves the misses by this times their root."""
 SEEN_SPREAD_DOUBT = 1.2
 GUESSWORK = 0.5
@@ -177,8 +177,8 @@ def _range(fields: Sequence[Population], recall_of: Callable[[Population], float
     low, typical, high = sorted(map(recall_of, fields))
     k = fields[0].k
     by_chance = k / fields[0].n_items
-    low = max(low - LUCK * math.sqrt((1 - low) * (low - by_chance + 1e-3) / k), by_chance)
-    high = min(high + LUCK * math.sqrt((1 - high) / k), 1)
+    low = max(low - BAD_LUCK * math.sqrt((1 - low) * (low - by_chance + 1e-3) / k), by_chance)
+    high = min(high + GOOD_LUCK * math.sqrt((1 - high) / k), 1)
     return RecallRange(
         low=round(min(low, typical), 3), typical=round(typical, 3), high=round(high, 3)
     )

@@ -46,6 +46,9 @@ def recall(bench: Bench) -> Iterator[str]:
     yield _plot(bench, grid, "regret", "regret")
     yield "### By crowd"
     yield _by_crowd(grid, (*TASKS_PER_ITEM, *_MORE_FOR_UNIFORM))
+    largest = max(grid, key=lambda crowd: crowd.n)
+    yield f"### A tenth of the tasks, on {largest.label}"
+    yield _tenth(bench, largest)
 
 
 def ratings(bench: Bench) -> Iterator[str]:
@@ -107,6 +110,15 @@ def _averages(grid: Grid) -> str:
         columns = [[grid[crowd][method][each].recall for crowd in grid] for each in TASKS_PER_ITEM]
         rows.append([_name(method), *map(report.mean_share, columns)])
     return report.table(["Tasks per item", *map(str, TASKS_PER_ITEM)], rows)
+
+
+def _tenth(bench: Bench, crowd: Crowd) -> str:
+    budgets = (TASKS_PER_ITEM[-1], *_MORE_FOR_UNIFORM)
+    rows = []
+    for label, name, divisor in (("", "uniform", 1), (" with a tenth of them", "contenders", 10)):
+        outcomes = bench.measure(_trial(bench, crowd, name, each // divisor) for each in budgets)
+        rows.append([_name(name) + label, *(report.share(o.recall) for o in outcomes)])
+    return report.table(["Tasks per item", *map(str, budgets)], rows)
 
 
 def _by_crowd(grid: Grid, budgets: Sequence[int]) -> str:

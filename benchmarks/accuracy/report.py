@@ -91,14 +91,14 @@ def draw_curves(panel: Axes, curves: Mapping[str, Mapping[int, Floats]]) -> None
 
 
 def save(figure: Figure, out: Path, name: str, description: str) -> str:
-    """Write `figures/NAME.png` with the first panel's legend, and return its Markdown."""
+    """Write `images/NAME.png` with the first panel's legend, and return its Markdown."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
     columns = 5 if len(figure.axes) > 2 else 3
     figure.legend(handles, labels, loc="outside upper center", ncols=columns, frameon=False)
     figure.savefig(drawn := io.BytesIO(), format="png", dpi=100)
-    path = out / "figures" / f"{name}.png"
+    path = out / "images" / f"{name}.png"
     path.parent.mkdir(parents=True, exist_ok=True)
     # A palette makes the file much smaller.
     palette = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
     palette.save(path, optimize=True)
-    return f"![{description}](figures/{name}.png)"
+    return f"![{description}](images/{name}.png)"

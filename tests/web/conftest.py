@@ -19,7 +19,8 @@ from shortlist.server import serving
 from tests.service.actors import Requester
 
 PATIENCE_MILLISECONDS = 15_000
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The shell is the same engine without a window, and opens a page in a fraction of the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET_FLAGS = [
     "--disable-gpu",
     "--disable-quic",

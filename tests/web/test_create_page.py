@@ -39,7 +39,7 @@ def test_a_mistake_is_shown_at_its_field_and_a_refresh_loses_nothing(form, page,
 def test_pictures_are_uploaded_and_rated_and_a_bad_file_is_named(form, page, console):
     console.allow("422")
     pictures = [file_of(f"{n}.png", saved(picture(seed=n), "PNG")) for n in range(4)]
-    form.choose("Images, clips or PDFs")
+    form.choose("Media files")
     form.field("Choose files").set_input_files([*pictures, file_of("page.html", "<p>Hello</p>")])
     expect(page.locator("#items-count")).to_have_text("4 items")
     expect(page.locator("#upload-failures")).to_contain_text("page.html")
@@ -104,17 +104,18 @@ def test_a_closing_time_is_in_the_requesters_own_time_zone(new_page, site, page)
 
 def test_a_long_table_of_systems_goes_to_a_model_first(form, page, console):
     console.allow("422")
-    rows = [f"prompt-{n},question {q},answer {n}.{q}\n" for n in range(8) for q in range(2)]
-    form.choose("Outputs of systems")
+    rows = [f"prompt-{n},question {q},*answer* {n}.{q}\n" for n in range(8) for q in range(2)]
+    form.choose("System outputs")
     table = file_of("outputs.csv", "item,input,output\n" + "".join(rows[:-1]))
     form.field("Choose a table").set_input_files(table)
     expect(page.locator("#items-step .error")).to_contain_text("prompt-7")
     form.field("If an output is missing").select_option("drop-items")
     expect(page.locator("#items-count")).to_contain_text("7 items on 2 inputs")
+    form.field("Show each output as").select_option("markdown")
     form.fill({"Question": "Which answer is better?", "Winners": 1})
     form.unfold("Models first, people last")
     form.field("A language model").check()
-    form.fill({"Finalists": 3, "Tasks for the model": 70})
+    form.fill({"Finalists": 3, "Model's tasks": 70})
     expect(page.locator("#plan-rounds")).to_contain_text("70 model tasks")
     expect(page.locator("#plan-tasks")).to_have_text("60")
 

@@ -24,7 +24,7 @@ def choose_the_earlier(visitor):
 def test_an_upload_becomes_a_result_through_a_refresh_and_an_outage(page, new_page, site, console):
     console.allow("ERR_INTERNET_DISCONNECTED")
     form = Form(page, site)
-    form.choose("Spreadsheet or file")
+    form.choose("Table or file")
     form.field("Choose a file").set_input_files(file_of("captions.csv", CAPTIONS))
     form.field("Text column").select_option("Caption")
     expect(page.locator("#item-preview")).to_contain_text('Caption 3, with "quotes"')

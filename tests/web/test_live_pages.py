@@ -83,7 +83,7 @@ def test_a_cheat_is_seen_voided_and_repaired(page, site):
     page.get_by_label("Reason").fill("always wrong")
     page.keyboard.press("Enter")
     expect(page.locator(f"#{cheat.id}")).to_contain_text("Voided")
-    expect(page.locator("#repair-offer")).to_contain_text("left on answers that no longer count")
+    expect(page.locator("#repair-offer")).to_contain_text("now void knocked out")
     assert fits_a_phone(page)
     order(page, "Add a repair round")
     expect(page.locator("#repair-ordered")).to_be_visible()

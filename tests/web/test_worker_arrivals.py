@@ -38,7 +38,7 @@ def test_a_participant_consents_practises_works_and_is_sent_back(new_page, site,
     expect(page.locator(".exit-code")).to_have_text(no_consent["code"])
     visitor.button("Read it again").click()
     visitor.button("I agree").click()
-    expect(page.get_by_text("Practice: this does not count")).to_be_visible()
+    expect(page.get_by_text("Practice question")).to_be_visible()
     choose(visitor, "bad")
     expect(page.get_by_text("Good is best.")).to_be_visible()
     visitor.button("Try again").click()

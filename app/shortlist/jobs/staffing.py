@@ -99,7 +99,7 @@ def warnings(request: CrowdSettings, rules: WorkRules, pricing: Pricing) -> list
         least = " or ".join(f"{sign}{pay}" for sign, pay in PROLIFIC_LEAST_HOURLY_PAY.items())
         found.append(f"Prolific requires at least {least} an hour.")
     if is_prolific and not pricing.platform_fee:
-        found.append("The cost leaves out Prolific's fee: usually 0.333 for academics, else 0.428.")
+        found.append("The cost leaves out Prolific's fee: 33.3% (0.333) for academics, else 42.8%.")
     if rules.auto_block and len(request.checks) < FEWEST_CHECKS:
         found.append(
             f"With fewer than {FEWEST_CHECKS} checks, automatic blocking catches workers who keep "

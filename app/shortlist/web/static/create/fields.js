@@ -28,9 +28,13 @@ function valueOf(control) {
   const { json, content, divide = 1, times = 1 } = control.dataset;
   if (text === "") return text;
   if (json !== undefined) return JSON.parse(text);
-  if (content) return { id: text, text: { text }, url: { url: text } }[form.elements[content].value];
+  if (content) return contentOf(text, form.elements[content].value);
   if (control.type === "datetime-local") return new Date(text).toJSON() ?? text;
   return control.type === "number" ? (control.valueAsNumber * times) / divide : text;
+}
+
+function contentOf(text, way) {
+  return { id: text, text: { text }, markdown: { text, format: way }, url: { url: text } }[way];
 }
 
 function put(target, [step, ...rest], value) {

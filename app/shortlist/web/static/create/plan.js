@@ -90,7 +90,7 @@ function showPlan(plan, { k, closes_at, recruiting }) {
   setText(part("tasks"), number(tasks));
   setText(part("hours"), workTime(3600 * quote.hours));
   setText(part("cost"), quote.cost ? number(quote.cost, quote.cost < 1000 ? 2 : 0) : "Free");
-  const funnel = [...rounds.map((round) => number(round.candidates)), counted(k, "winner")];
+  const funnel = [...new Set(rounds.map((round) => number(round.candidates))), counted(k, "winner")];
   setText(part("rounds"), `${counted(rounds.length, "round")}: ${funnel.join(" → ")}.${extras(plan)}`);
   part("places").hidden = !places;
   if (places) setText(part("places"), describePlaces(places, recruiting));

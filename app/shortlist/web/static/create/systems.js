@@ -17,7 +17,15 @@ export class Systems extends List {
   }
 
   items() {
-    return this.parsed?.items ?? [];
+    const items = this.parsed?.items ?? [];
+    const format = form.elements._output_format.value;
+    if (format === "plain") return items;
+    // Only a plain string may be empty.
+    const formatted = ([input, text]) => [input, text.trim() ? { text, format } : text];
+    return items.map(({ outputs, ...item }) => ({
+      ...item,
+      outputs: Object.fromEntries(Object.entries(outputs).map(formatted)),
+    }));
   }
 
   inputs() {

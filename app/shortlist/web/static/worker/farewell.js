@@ -16,8 +16,9 @@ export function farewellScreen(state, exit, memory, action) {
     parts.push(element("p", { class: "small" }, advice), element("p", { class: "exit-code" }, exit.code));
   }
   if (exit.url) {
-    const label = `Return to ${new URL(exit.url).hostname}`;
-    parts.push(element("a", { class: "button primary", href: exit.url, rel: "noreferrer" }, label));
+    const way = element("a", { class: "button primary", href: exit.url });
+    way.textContent = `Return to ${way.hostname}`;
+    parts.push(way);
     // Once only, so that the Back button leads to the code.
     if (PAID.includes(exit.reason) && !memory.get("redirected")) {
       parts.push(element("p", { class: "hint" }, "You will be taken there in a moment."));

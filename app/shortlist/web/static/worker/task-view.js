@@ -51,7 +51,7 @@ export class TaskView {
   #lead({ practice, input }) {
     const inputAttributes = { class: "task-input", role: "group", "aria-label": "Input" };
     return [
-      practice && element("p", { class: "badge info task-practice" }, "Practice: this does not count"),
+      practice && element("p", { class: "badge info task-practice" }, "Practice question"),
       input && element("div", inputAttributes, this.#exhibit(input, "Input")),
     ];
   }
@@ -104,7 +104,7 @@ export class TaskView {
         class: style,
         onclick: (event) => this.#answer(event, { choice }),
       });
-    const tie = ties && !task.item && button("About the same", "T", "tie");
+    const tie = ties && !task.item && !task.practice && button("About the same", "T", "tie");
     this.#skip = skips && !task.practice && button("Skip", "S", "skip", "quiet");
     return element("div", { class: "task-others" }, tie, this.#skip);
   }

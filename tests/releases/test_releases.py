@@ -1,0 +1,50 @@
+"""What a release stored opens whole in this one, and its jobs carry on."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.script import ScriptDirectory
+
+from shortlist.config import Config
+from shortlist.jobs import accounts, backups
+from shortlist.store.migrate import alembic_config
+from tests.operations.sites import site_on
+from tests.releases.populate import FOLDER, PASSWORD, visible
+from tests.service.actors import Job, Worker
+
+
+def as_far_as_known(now, then):
+    """Later releases may add fields."""
+    if isinstance(then, dict):
+        return {name: as_far_as_known(now[name], value) for name, value in then.items()}
+    if isinstance(then, list):
+        return [as_far_as_known(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+def test_todays_schema_has_a_populated_database():
+    head = ScriptDirectory.from_config(alembic_config(None)).get_current_head()
+
+    assert (FOLDER / f"{head}.sql").exists(), "run python -m tests.releases.populate"
+
+
+@pytest.mark.parametrize("dump", sorted(FOLDER.glob("*.sql")), ids=lambda path: path.stem)
+def test_a_released_database_opens_whole_and_its_jobs_finish(dump, database_url, tmp_path):
+    seen = json.loads(dump.with_suffix(".json").read_text(encoding="utf-8"))
+    with closing(sqlite3.connect(tmp_path / "released.db")) as released:
+        released.executescript(dump.read_text(encoding="utf-8"))
+    # The rows arrive at their own revision, so each database runs the later migrations itself.
+    backups.restore(Config(database_url=database_url), tmp_path / "released.db")
+
+    with site_on(database_url) as site:
+        site.service.clock.now = seen["now"]
+        assert accounts.sign_in(site.service, "admin", PASSWORD)
+        assert len(site.http.get(seen["upload"]["url"]).content) == seen["upload"]["size"]
+        workers = [Worker(site.http, then.pop("worker")) for then in seen["jobs"]]
+        for then in seen["jobs"]:
+            assert as_far_as_known(visible(site, then["job"]), then) == then
+        for then, worker in zip(seen["jobs"], workers, strict=True):
+            top = site.finish(Job(site.operator, then["job"]), worker)["top"]
+            assert sorted(top) == ["id-0", "id-1"][: then["job"]["settings"]["k"]]

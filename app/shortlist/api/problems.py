@@ -79,7 +79,8 @@ async def _fault(_: Request, __: Exception) -> Response:
 def _field_error(fault: Mapping[str, Any]) -> FieldError:
     path, detail = fault["loc"][1:], fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "json_invalid":
-        path, detail = (), f"Not valid JSON at character {path[0]}: {fault['ctx']['error']}"
+        detail = f"Not valid JSON at character {path[0]}: {fault['ctx']['error']}"
+        path = ()
     elif fault["type"] == "extra_forbidden":
         detail = "Unknown field; remove it or check its spelling"
     elif not path and isinstance(fault["input"], bytes):

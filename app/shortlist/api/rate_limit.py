@@ -40,7 +40,8 @@ class RateLimit:
         wait = math.ceil(_WINDOW_SECONDS - elapsed)
         detail = f"That is over {self._per_minute:,} requests a minute; try again in {wait} s."
         refuse = request.app.exception_handlers[HTTPException]
-        response = await refuse(request, HTTPException(429, detail, {"Retry-After": str(wait)}))
+        refusal = HTTPException(429, detail, {"Retry-After": str(wait)})
+        response: ASGIApp = await refuse(request, refusal)
         return await response(scope, receive, send)
 
     def _admit(self, request: Request) -> bool:

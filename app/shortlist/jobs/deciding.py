@@ -76,7 +76,7 @@ def _take_step(
     resized, step = timing.take_step(history, run, rules, service.clock())
     history = replace(history, plan=resized or history.plan)
     if not job.repair:
-        return resized and planning.revise(before, resized, "resized"), step, history
+        return planning.revise(before, resized, "resized") if resized else None, step, history
     decided, later = course.with_decision(history, step.decision), history.plan.rounds[job.round :]
     budget = job.repair["budget"] + sum(each.tasks for each in later)
     plan = course.extend(decided, budget, min(len(later) + 1, MAX_ROUNDS), job.repair["items"])

@@ -60,7 +60,7 @@ def answers_csv(
 
     def line(row: Exported) -> Sequence[object]:
         cells = layout.cells(job, ids, row)
-        return (*cells, tests[row.input]) if has_inputs else cells
+        return (*cells, tests[row.input]) if has_inputs and row.input is not None else cells
 
     def pieces() -> Iterator[str]:
         yield csv_lines([(*layout.columns, "input") if has_inputs else layout.columns])

@@ -56,7 +56,7 @@ class _Shelf:
                 'as {"text": "..."}.',
                 field=field,
             )
-        if shown not in self._positions:
+        if shown is None or shown not in self._positions:
             raise InvalidInputError(
                 f"No item has the id {shown!r}. Name an item, or give content such as "
                 '{"text": "..."}.',

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from shortlist.store import tasks
 from shortlist.store.database import bulk_insert
@@ -39,7 +39,7 @@ class Exported(NamedTuple):
 
 _ADD = Prepared(insert(answers))
 _OWN = Prepared(
-    select(answers.c[AnswerRow._fields]).where(
+    select(*answers.c[AnswerRow._fields]).where(
         answers.c.job_id == bindparam("job"),
         among(answers.c.task, "numbers"),
         answers.c.worker_id == bindparam("worker"),
@@ -91,10 +91,10 @@ def erase(connection: Connection, job_id: int, worker: int) -> None:
     connection.execute(delete(answers).where(own))
 
 
-def given(connection: Connection, job_id: int, span: range) -> Sequence[Row[Any]]:
+def given(connection: Connection, job_id: int, span: range) -> Sequence[Sequence[Any]]:
     """Task, value, worker, seconds and whether it counts, for every vote that was not undone."""
     is_counted = answers.c.status == AnswerStatus.COUNTED
-    statement = select(answers.c["task", "value", "worker_id", "seconds"], is_counted).where(
+    statement = select(*answers.c["task", "value", "worker_id", "seconds"], is_counted).where(
         _IN_SPAN, answers.c.status != AnswerStatus.UNDONE, answers.c.value.is_not(None)
     )
     return connection.execute(statement, _scope(job_id, span)).all()
@@ -117,13 +117,13 @@ def count(connection: Connection, job_id: int, span: range, since: float = 0) ->
     return int(connection.execute(statement, _scope(job_id, span)).scalar_one())
 
 
-def counted(connection: Connection, job_id: int, span: range) -> Sequence[Row[Any]]:
+def counted(connection: Connection, job_id: int, span: range) -> Sequence[Sequence[Any]]:
     """Task, value, worker and time, in order of task.
 
     Callers match these with their tasks by number. PostgreSQL, with no statistics yet on a new
     round, would take each side of that join for one row, and make it quadratic.
     """
-    statement = select(answers.c["task", "value", "worker_id", "answered_at"]).where(_COUNTED)
+    statement = select(*answers.c["task", "value", "worker_id", "answered_at"]).where(_COUNTED)
     return connection.execute(statement.order_by(answers.c.task), _scope(job_id, span)).all()
 
 
@@ -132,7 +132,7 @@ def for_export(connection: Connection, job_id: int, span: range) -> list[Exporte
     if not votes:
         return []
     asked = tasks.in_span(connection, job_id, span)
-    voters = select(workers.c["id", "public_id"]).where(workers.c.id.in_({v[2] for v in votes}))
+    voters = select(*workers.c["id", "public_id"]).where(workers.c.id.in_({v[2] for v in votes}))
     names = {row.id: row.public_id for row in connection.execute(voters)}
     return [
         Exported(number, value, names[worker], when, *asked[number - span.start])

@@ -32,7 +32,7 @@ def record(
 
 
 def of_job(connection: Connection, job_id: int, after: int, limit: int) -> Sequence[EntryRow]:
-    statement = select(audit_entries.c[EntryRow._fields]).where(
+    statement = select(*audit_entries.c[EntryRow._fields]).where(
         audit_entries.c.job_id == job_id, audit_entries.c.id > after
     )
     rows = connection.execute(statement.order_by(audit_entries.c.id).limit(limit))

@@ -33,7 +33,7 @@ def add(connection: Connection, job_id: int, numbers: Sequence[int], **columns: 
 
 
 def named(connection: Connection, job_id: int, public_id: str) -> BatchRow | None:
-    statement = select(_COLUMNS).where(
+    statement = select(*_COLUMNS).where(
         offline_batches.c.job_id == job_id, offline_batches.c.public_id == public_id
     )
     row = connection.execute(statement).one_or_none()
@@ -41,7 +41,7 @@ def named(connection: Connection, job_id: int, public_id: str) -> BatchRow | Non
 
 
 def of_job(connection: Connection, job_id: int, after: int, limit: int | None) -> list[BatchRow]:
-    statement = select(_COLUMNS).where(
+    statement = select(*_COLUMNS).where(
         offline_batches.c.job_id == job_id, offline_batches.c.id > after
     )
     rows = connection.execute(statement.order_by(offline_batches.c.id).limit(limit))
@@ -81,7 +81,7 @@ def held(connection: Connection, job_id: int, batch: BatchRow) -> set[int]:
 
 
 def still_open(connection: Connection, job_id: int, some: Sequence[int]) -> Iterator[int]:
-    statement = select(tasks.c["number", "state"]).where(*_numbered(job_id, some))
+    statement = select(*tasks.c["number", "state"]).where(*_numbered(job_id, some))
     states = {row.number: row.state for row in connection.execute(statement)}
     return (number for number in some if states.get(number) == TaskState.OPEN)
 
@@ -100,7 +100,7 @@ def token_hash_of(connection: Connection, job_id: int, participant: str) -> str 
     statement = select(workers.c.token_hash).where(
         workers.c.job_id == job_id, workers.c.participant == participant
     )
-    return connection.scalar(statement)
+    return connection.scalars(statement).first()
 
 
 def _open_in(job_id: int, round_number: int) -> list[ColumnElement[bool]]:

@@ -19,7 +19,7 @@ class InvitationRow(NamedTuple):
     worker: str | None
 
 
-_INVITATIONS = select(invitations.c[InvitationRow._fields[:-1]], workers.c.public_id).join_from(
+_INVITATIONS = select(*invitations.c[InvitationRow._fields[:-1]], workers.c.public_id).join_from(
     invitations, workers, isouter=True
 )
 
@@ -34,13 +34,13 @@ def add(connection: Connection, job_id: int, entries: Iterable[tuple[str, str, l
 
 def with_code(connection: Connection, join_code: str) -> InvitationRow | None:
     row = connection.execute(_INVITATIONS.where(invitations.c.join_code == join_code)).one_or_none()
-    return InvitationRow(*row) if row else None
+    return InvitationRow._make(row) if row else None
 
 
 def of_job(connection: Connection, job_id: int, after: int, limit: int) -> Sequence[InvitationRow]:
     statement = _INVITATIONS.where(invitations.c.job_id == job_id, invitations.c.id > after)
     rows = connection.execute(statement.order_by(invitations.c.id).limit(limit))
-    return [InvitationRow(*row) for row in rows]
+    return [InvitationRow._make(row) for row in rows]
 
 
 def accept(connection: Connection, invitation_id: int, worker_id: int) -> None:

@@ -45,7 +45,7 @@ def withdraw(connection: Connection, job_id: int, position: int, now: float) -> 
 
 def withdrawn(connection: Connection, job_id: int) -> dict[int, str]:
     """Their ids, by position."""
-    statement = select(items.c["position", "public_id"]).where(
+    statement = select(*items.c["position", "public_id"]).where(
         items.c.job_id == job_id, items.c.withdrawn_at.is_not(None)
     )
     return {row.position: row.public_id for row in connection.execute(statement)}
@@ -60,7 +60,7 @@ def add_earlier(
 
 def earlier(connection: Connection, job_id: int) -> list[tuple[int, int, float]]:
     statement = (
-        select(earlier_comparisons.c["left_item", "right_item", "value"])
+        select(*earlier_comparisons.c["left_item", "right_item", "value"])
         .where(earlier_comparisons.c.job_id == job_id)
         .order_by(earlier_comparisons.c.position)
     )

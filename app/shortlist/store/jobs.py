@@ -49,7 +49,7 @@ class JobRow(NamedTuple):
         return self.status in (JobStatus.DONE, JobStatus.CANCELLED)
 
 
-_JOBS = select(jobs.c[JobRow._fields]).where(jobs.c.deleted_at.is_(None))
+_JOBS = select(*jobs.c[JobRow._fields]).where(jobs.c.deleted_at.is_(None))
 
 
 def add(connection: Connection, **columns: object) -> JobRow:

@@ -57,7 +57,7 @@ def add(connection: Connection, job_id: int, rows: Sequence[KnownRow]) -> None:
 
 def next_practice(connection: Connection, job_id: int, after: int) -> int | None:
     values = {"job": job_id, "after": max(after, FIRST_NUMBER - 1), "purpose": Purpose.PRACTICE}
-    return connection.scalar(_KNOWN.limit(1), values)
+    return connection.scalars(_KNOWN.limit(1), values).first()
 
 
 def new_checks(
@@ -72,7 +72,7 @@ def new_checks(
 def keys(connection: Connection, job_id: int, numbers: Sequence[int]) -> dict[int, AnswerKey]:
     if not numbers:
         return {}
-    statement = select(answer_keys.c[("task", *AnswerKey._fields)]).where(
+    statement = select(*answer_keys.c[("task", *AnswerKey._fields)]).where(
         answer_keys.c.job_id == job_id, answer_keys.c.task.in_(numbers)
     )
     return {row[0]: AnswerKey(*row[1:]) for row in connection.execute(statement)}

@@ -34,8 +34,8 @@ _OWN = leases.c.worker_id == bindparam("worker")
 
 _HELD = Prepared(
     select(
-        leases.c["id", "task", "expires_at", "shared"],
-        tasks.c["round", "purpose", "pair", "state", "holder_id"],
+        *leases.c["id", "task", "expires_at", "shared"],
+        *tasks.c["round", "purpose", "pair", "state", "holder_id"],
     )
     .join_from(
         leases, tasks, (tasks.c.job_id == leases.c.job_id) & (tasks.c.number == leases.c.task)
@@ -43,7 +43,7 @@ _HELD = Prepared(
     .where(_OWN, leases.c.ended_at.is_(None))
 )
 _GRANTED = Prepared(
-    select(leases.c[Granted._fields]).where(
+    select(*leases.c[Granted._fields]).where(
         leases.c.job_id == bindparam("job"), among(leases.c.task, "numbers"), _OWN
     )
 )
@@ -51,7 +51,8 @@ _RECORD = Prepared(
     insert(leases).from_select(
         ["job_id", "task", "worker_id", "expires_at", "leased_at"],
         select(
-            tasks.c["job_id", "number", "holder_id", "available_at"], bindparam("now", type_=Double)
+            *tasks.c["job_id", "number", "holder_id", "available_at"],
+            bindparam("now", type_=Double),
         )
         .where(tasks.c.job_id == bindparam("job"), among(tasks.c.number, "numbers"))
         .order_by(tasks.c.number),

@@ -61,7 +61,7 @@ def _compile(statement: ReturnsRows, dialect: Dialect, names: list[str]) -> _Com
     assert isinstance(compiled, SQLCompiler)
     binds = {name: bind for bind, name in compiled.bind_names.items()}
     constants = {name: bind.value for name, bind in binds.items() if not bind.required}
-    writers = {
+    writers: dict[str, Converter] = {
         name: write
         for name, bind in binds.items()
         if (write := bind.type.dialect_impl(dialect).bind_processor(dialect))

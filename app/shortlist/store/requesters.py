@@ -22,19 +22,18 @@ def add(connection: Connection, name: str, now: float) -> int:
 
 
 def named(connection: Connection, name: str) -> int | None:
-    return connection.scalar(select(requesters.c.id).where(requesters.c.name == name))
+    return connection.scalars(select(requesters.c.id).where(requesters.c.name == name)).first()
 
 
 def first(connection: Connection) -> int | None:
-    return connection.scalar(select(func.min(requesters.c.id)))
+    return connection.scalars(select(func.min(requesters.c.id))).first()
 
 
 def owner_of_key(connection: Connection, key_hash: str) -> int | None:
-    return connection.scalar(
-        select(api_keys.c.requester_id).where(
-            api_keys.c.key_hash == key_hash, api_keys.c.revoked_at.is_(None)
-        )
+    statement = select(api_keys.c.requester_id).where(
+        api_keys.c.key_hash == key_hash, api_keys.c.revoked_at.is_(None)
     )
+    return connection.scalars(statement).first()
 
 
 def was_issued(connection: Connection, key_hash: str) -> bool:
@@ -61,7 +60,7 @@ def add_key(
 
 def keys(connection: Connection, requester: int, after: int, limit: int) -> Sequence[KeyRow]:
     rows = connection.execute(
-        select(api_keys.c[KeyRow._fields])
+        select(*api_keys.c[KeyRow._fields])
         .where(api_keys.c.requester_id == requester, api_keys.c.id > after)
         .order_by(api_keys.c.id)
         .limit(limit)

@@ -21,12 +21,12 @@ def add(connection: Connection, job_id: int, number: int, row: RevisionRow, now:
 
 
 def get(connection: Connection, job_id: int, number: int) -> RevisionRow:
-    statement = select(revisions.c[RevisionRow._fields]).where(_is(job_id, number))
+    statement = select(*revisions.c[RevisionRow._fields]).where(_is(job_id, number))
     return RevisionRow(*connection.execute(statement).one())
 
 
 def result(connection: Connection, job_id: int, number: int) -> dict[str, Any] | None:
-    return connection.scalar(select(revisions.c.result).where(_is(job_id, number)))
+    return connection.scalars(select(revisions.c.result).where(_is(job_id, number))).first()
 
 
 def set_result(connection: Connection, job_id: int, number: int, found: dict[str, Any]) -> None:

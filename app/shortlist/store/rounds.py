@@ -40,7 +40,7 @@ class Chunk(NamedTuple):
     arrays: bytes
 
 
-_ROUNDS = select(rounds.c[RoundRow._fields])
+_ROUNDS = select(*rounds.c[RoundRow._fields])
 
 _DUE = (
     select(rounds.c.job_id)
@@ -86,7 +86,7 @@ def of_job(connection: Connection, job_id: int) -> Sequence[RoundRow]:
 
 
 def decision(connection: Connection, job_id: int, number: int) -> dict[str, Any] | None:
-    return connection.scalar(select(rounds.c.decision).where(_is(job_id, number)))
+    return connection.scalars(select(rounds.c.decision).where(_is(job_id, number))).first()
 
 
 def move(connection: Connection, current: RoundRow, to: RoundStatus, **columns: object) -> bool:
@@ -124,7 +124,7 @@ def take_chunk(connection: Connection, job_id: int) -> Chunk | None:
     """Remove and return a chunk that no other process is working on."""
     own = batch_chunks.c.job_id == job_id
     row = connection.execute(
-        select(batch_chunks.c[Chunk._fields])
+        select(*batch_chunks.c[Chunk._fields])
         .where(own)
         .order_by(batch_chunks.c.first_task)
         .limit(1)

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Row,
     Select,
     bindparam,
     case,
@@ -128,7 +127,7 @@ _CLAIM = Prepared(
 
 # Always in the same order, so that two workers' batches cannot deadlock.
 _LOCK = Prepared(
-    select(tasks.c[TaskRow._fields])
+    select(*tasks.c[TaskRow._fields])
     .where(_NUMBERED)
     .order_by(tasks.c.number)
     .with_for_update(key_share=True)
@@ -220,7 +219,7 @@ class Queue(NamedTuple):
             .limit(1)
             .with_for_update(skip_locked=True, key_share=True)
         )
-        number = self.connection.scalar(statement, self._scope | {"worker": worker})
+        number = self.connection.scalars(statement, self._scope | {"worker": worker}).first()
         if number is not None:
             copied = update(tasks).where(_NUMBERED).values(spares=tasks.c.spares + 1)
             self.connection.execute(copied, {"job": self.job_id, "numbers": [number]})
@@ -298,14 +297,14 @@ def release(connection: Connection, job_id: int, numbers: Sequence[int]) -> None
 
 
 def sides(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, tuple[int, int]]:
-    statement = select(tasks.c["number", "left_item", "right_item"]).where(_NUMBERED)
+    statement = select(*tasks.c["number", "left_item", "right_item"]).where(_NUMBERED)
     rows = connection.execute(statement, {"job": job_id, "numbers": numbers})
     return {number: (left, right) for number, left, right in rows}
 
 
-def in_span(connection: Connection, job_id: int, span: range) -> Sequence[Row[Any]]:
+def in_span(connection: Connection, job_id: int, span: range) -> Sequence[Sequence[Any]]:
     """Left, right, candidate, round and input of the tasks with these numbers, in order."""
-    statement = select(tasks.c["left_item", "right_item", "candidate", "round", "input"]).where(
+    statement = select(*tasks.c["left_item", "right_item", "candidate", "round", "input"]).where(
         tasks.c.job_id == job_id, tasks.c.number >= span.start, tasks.c.number < span.stop
     )
     return connection.execute(statement.order_by(tasks.c.number)).all()

@@ -37,11 +37,11 @@ class DeliveryRow(NamedTuple):
 
 
 _WEBHOOKS = (
-    select(webhooks.c[WebhookRow._fields[:-1]], jobs.c.public_id)
+    select(*webhooks.c[WebhookRow._fields[:-1]], jobs.c.public_id)
     .outerjoin_from(webhooks, jobs)
     .where(jobs.c.deleted_at.is_(None))
 )
-_DELIVERIES = select(deliveries.c[DeliveryRow._fields])
+_DELIVERIES = select(*deliveries.c[DeliveryRow._fields])
 
 # The lock keeps an endpoint from being deleted between this and the insert that refers to it.
 _LISTENING = (
@@ -71,13 +71,13 @@ def owned(connection: Connection, requester: int, public_id: str) -> WebhookRow 
     row = connection.execute(
         _WEBHOOKS.where(webhooks.c.requester_id == requester, webhooks.c.public_id == public_id)
     ).one_or_none()
-    return WebhookRow(*row) if row else None
+    return WebhookRow._make(row) if row else None
 
 
 def listed(connection: Connection, requester: int, after: int, limit: int) -> list[WebhookRow]:
     statement = _WEBHOOKS.where(webhooks.c.requester_id == requester, webhooks.c.id > after)
     rows = connection.execute(statement.order_by(webhooks.c.id).limit(limit))
-    return [WebhookRow(*row) for row in rows]
+    return [WebhookRow._make(row) for row in rows]
 
 
 def remove(connection: Connection, webhook_id: int) -> None:

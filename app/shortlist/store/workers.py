@@ -77,9 +77,9 @@ class WorkerRow(NamedTuple):
 
 _ON_DUTY = (
     select(
-        workers.c[OnDuty._fields[: OnDuty._fields.index("job_status")]],
-        jobs.c["status", "seed", "task_key", "scale", "rules", "round", "checks_left"],
-        rounds.c["status", "crowd", "spares_left"],
+        *workers.c[OnDuty._fields[: OnDuty._fields.index("job_status")]],
+        *jobs.c["status", "seed", "task_key", "scale", "rules", "round", "checks_left"],
+        *rounds.c["status", "crowd", "spares_left"],
     )
     .join_from(workers, jobs)
     .join(rounds, (rounds.c.job_id == jobs.c.id) & (rounds.c.number == jobs.c.round))
@@ -98,7 +98,7 @@ _SEEN_SINCE = (
     & (workers.c.seen_at >= bindparam("since"))
     & (workers.c.crowd == _CURRENT_CROWD.scalar_subquery())
 )
-_SEEN = select(workers.c[Presence._fields]).where(_SEEN_SINCE)
+_SEEN = select(*workers.c[Presence._fields]).where(_SEEN_SINCE)
 _COUNT_WORKING = select(func.count()).where(_SEEN_SINCE, workers.c.stage == Stage.WORKING)
 
 
@@ -169,6 +169,6 @@ def count_people(connection: Connection, job_id: int) -> int:
 def _rows(
     connection: Connection, job_id: int, condition: ColumnElement[bool], limit: int | None = None
 ) -> Sequence[WorkerRow]:
-    statement = select(workers.c[WorkerRow._fields]).where(workers.c.job_id == job_id, condition)
+    statement = select(*workers.c[WorkerRow._fields]).where(workers.c.job_id == job_id, condition)
     rows = connection.execute(statement.order_by(workers.c.id).limit(limit))
     return [WorkerRow(*row) for row in rows]

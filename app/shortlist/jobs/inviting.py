@@ -41,8 +41,8 @@ def list_invitations(
     after: str | None = None,
 ) -> Page[Invitation]:
     with reading(service, requester, job_id) as (connection, job):
-        ids = items.ids(connection, job.id)
         rows = invitations.of_job(connection, job.id, paging.position(after), limit + 1)
+        ids = items.ids(connection, job.id) if any(row.own_items for row in rows) else []
 
     def show(row: invitations.InvitationRow) -> Invitation:
         own = [ids[position] for position in row.own_items]

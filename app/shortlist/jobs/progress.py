@@ -53,7 +53,10 @@ def get_standings(service: Service, requester: int, job_id: str, limit: int) -> 
     with reading(service, requester, job_id) as (connection, job):
         ids = items.ids(connection, job.id)
         stored = revisions.result(connection, job.id, job.revision)
-    result = Result[int](**stored) if stored else course.standings(load_history(service, job))
+    if stored:
+        result = Result[int](**stored | {"ranking": stored["ranking"][:limit]})
+    else:
+        result = course.standings(load_history(service, job))
     leading = {standing.id for standing in result.ranking[:limit]}
     result.ranking = result.ranking[:limit]
     result.too_close_to_call = [item for item in result.too_close_to_call if item in leading]

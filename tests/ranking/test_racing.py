@@ -70,7 +70,7 @@ def test_errors_are_within_delta_when_wrong_items_are_just_outside_the_tolerance
 
 @pytest.mark.parametrize("bounded", [True, False])
 def test_bounds_hold_at_every_moment_at_once_and_are_not_far_from_failing(bounded):
-    rng, runs, stake = np.random.default_rng(0), 4_000, 0.1
+    rng, runs, stake = np.random.default_rng(0), 5_000, 0.1
     sums, wrong = np.zeros(runs), np.zeros(runs, dtype=bool)
     boldness = rng.uniform(0.5, 1, runs)
     for tosses in range(2, 300, 2):

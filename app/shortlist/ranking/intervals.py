@@ -17,6 +17,8 @@ from shortlist.ranking.history import Floats, Ints
 from shortlist.ranking.tallies import Tally
 
 _BISECTIONS = 7
+_AT_ONCE = 4_000
+"""So many items' stakes stay in the processor's cache through the bisections."""
 BOLDEST_BET = 5.0
 
 
@@ -50,6 +52,13 @@ def score_bounds(
 
     `assume_worst` counts every missing vote against each bound; unbounded votes have no worst.
     """
+    if len(items) > _AT_ONCE:
+        parts = [
+            score_bounds(stakes, part, bounded=bounded, assume_worst=assume_worst)
+            for part in np.array_split(items, -(-len(items) // _AT_ONCE))
+        ]
+        lows, highs = zip(*parts, strict=True)
+        return np.concatenate(lows), np.concatenate(highs)
     widths = [len(stake.bets) for stake in stakes]
 
     def per_bet(columns: list[Floats] | list[Ints]) -> Floats:
@@ -59,8 +68,9 @@ def score_bounds(
     if any(stake.boldness is not None for stake in stakes):
         plain = np.ones(len(stakes[0].amounts))
         bets = bets * per_bet([plain if s.boldness is None else s.boldness for s in stakes])
+    parts_of = np.repeat(widths, widths)[:, None]
     with np.errstate(divide="ignore"):
-        log_amounts = np.log(per_bet([stake.amounts / len(stake.bets) for stake in stakes]))
+        log_amounts = np.log(per_bet([stake.amounts for stake in stakes]) / parts_of)
     sums = per_bet([stake.tally.sums for stake in stakes])
     votes = per_bet([stake.tally.votes for stake in stakes])
     tosses = per_bet([s.tally.asked for s in stakes]) if assume_worst and bounded else votes
@@ -70,9 +80,11 @@ def score_bounds(
 
 
 def _lower_bound(gains: Floats, tosses: Floats, bets: Floats, bounded: bool) -> Floats:
+    odds = np.expm1(bets)
+
     def break_even(extra: float) -> Floats:
         cumulant = np.where(tosses > 0, (gains + extra) / np.maximum(tosses, 1), -np.inf)
-        scores = np.expm1(cumulant) / np.expm1(bets) if bounded else cumulant / bets - bets / 8
+        scores = np.expm1(cumulant) / odds if bounded else cumulant / bets - bets / 8
         best: Floats = scores.max(axis=0)
         return np.maximum(best, 0) if bounded else best
 
@@ -82,7 +94,7 @@ def _lower_bound(gains: Floats, tosses: Floats, bets: Floats, bounded: bool) -> 
     low[untossed] = high[untossed] = 0
     for _ in range(_BISECTIONS):
         score = (low + high) / 2
-        cumulant = np.log1p(score * np.expm1(bets)) if bounded else bets * (score + bets / 8)
+        cumulant = np.log1p(score * odds) if bounded else bets * (score + bets / 8)
         reached = np.exp(np.minimum(gains - tosses * cumulant, 0)).sum(axis=0) >= 1
         low, high = np.where(reached, score, low), np.where(reached, high, score)
     return np.where(untossed, -np.inf, low)

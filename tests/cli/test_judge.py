@@ -105,6 +105,17 @@ def test_an_endpoint_that_fails_midway_gets_no_task_voted_on_or_abandoned(
     assert shortlist.json(*command)["votes"] == job.plan.tasks - 5
 
 
+def test_failures_that_were_in_flight_when_the_judge_gave_up_are_asked_again(
+    shortlist, model, new_job
+):
+    job, command = new_job(**ONE_ROUND)
+    model.says, model.delay = "Hello", 0.05
+    shortlist.error(*command, "--max-failures", 1, "--concurrency", 2)
+    model.says, model.delay = None, 0
+
+    assert shortlist.json(*command)["votes"] == job.plan.tasks
+
+
 def test_an_outage_is_waited_out(shortlist, client, model, new_job):
     job, command = new_job(**ONE_ROUND)
     model.script.extend([None] * 5 + [error(503)] * 30)

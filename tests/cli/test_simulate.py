@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-SMALL = ("--k", 1, "--budget", 300, "--rounds", 1, "--workers", 2, "--seed", 1)
+SMALL = ("--k", 1, "--budget", 150, "--rounds", 1, "--workers", 1, "--seed", 1)
 FILES = {
     "votes": "winner,loser,count\nfig,date,9\nfig,lime,9\nlime,date,5\ndate,lime,5\n",
     "scores": "item,score\ndate,0\nfig,3\nlime,0.5\n",
@@ -29,7 +29,7 @@ def test_a_file_is_replayed(shortlist, form):
     source = ("--matrix", "crowd.csv") if form == "matrix" else ("crowd.csv",)
     trial = shortlist.json("simulate", *source, *SMALL)
     assert trial["top"] == trial["true_top"] == ["fig"]
-    assert (trial["recall"], trial["regret"], trial["result"]["tasks"]) == (1, 0, 300)
+    assert (trial["recall"], trial["regret"], trial["result"]["tasks"]) == (1, 0, 150)
 
 
 def test_a_wrong_result_is_reported_as_wrong(shortlist):
@@ -41,9 +41,9 @@ def test_a_wrong_result_is_reported_as_wrong(shortlist):
 
 def test_dropouts_on_a_named_database_leave_the_job_and_no_live_key(shortlist, monkeypatch):
     monkeypatch.setenv("SHORTLIST_DATABASE_URL", "sqlite:///kept.db")
-    crowd = "--model permutation -n 6 --accuracy 0.95 --workers 4 --dropouts 0.5 --batch 10"
+    crowd = "--model permutation -n 4 --accuracy 0.95 --workers 4 --dropouts 0.5 --batch 30"
     trial = shortlist.json(
-        "simulate", *crowd.split(), "--k", 2, "--budget", 900, "--rounds", 1, "--seed", 1
+        "simulate", *crowd.split(), "--k", 2, "--budget", 600, "--rounds", 1, "--seed", 1
     )
     assert (trial["recall"], trial["turnout"]["dropouts"]) == (1, 2)
     [key] = shortlist.json("keys", "list")

@@ -21,7 +21,7 @@ def submit(service: Service, token: str, sent: Sequence[Answer]) -> Receipts:
     """Store a worker's answers, all in one transaction, and say what became of each."""
     with shift_of(service, token) as shift:
         receipts = enter(shift, sent)
-        reason = _reason_to_block(shift)
+        reason = reason_to_block(shift)
         # Two last answers at once may each miss the other here. The sweeper then closes the round.
         was_last = shift.is_open(shift.worker.round) and shift.queue.is_empty()
     if reason:
@@ -64,7 +64,7 @@ def _value(shift: Shift, answer: Answer, index: int) -> float | None:
     return VALUES[answer.choice]
 
 
-def _reason_to_block(shift: Shift) -> str | None:
+def reason_to_block(shift: Shift) -> str | None:
     if not shift.rules.auto_block or shift.worker.stage != Stage.WORKING:
         return None
     return trust.reason_to_block(

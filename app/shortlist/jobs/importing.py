@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from shortlist.errors import InvalidInputError
 from shortlist.files.batch_answers import AnswerColumns, GivenAnswer, parse_batch_answers
 from shortlist.files.table import list_rows
-from shortlist.jobs import answering, closing, joining, trust, voiding
+from shortlist.jobs import answering, closing, joining, voiding
 from shortlist.jobs.identifiers import digest, task_number
 from shortlist.jobs.ownership import changing, reading
 from shortlist.jobs.service import Service
@@ -128,7 +128,7 @@ def _store(
             token_hash = _find_or_enrol(connection, job, crowd, name, service.clock())
             with shift_in(service, connection, token_hash) as shift:
                 statuses |= _enter(shift, list(own))
-                if reason := _reason_to_block(shift):
+                if reason := answering.reason_to_block(shift):
                     suspects.append((shift.worker, reason))
     for worker, reason in suspects:
         voiding.block_automatically(service, worker, reason)
@@ -189,10 +189,3 @@ def _refusals(
             votes += entry.answer.choice != "skip"
             taken.add(task.number)
             pairs.add(task.pair)
-
-
-def _reason_to_block(shift: Shift) -> str | None:
-    if not shift.rules.auto_block or shift.worker.stage != Stage.WORKING:
-        return None
-    counters = ("checks_passed", "checks_failed", "lefts", "rights")
-    return trust.reason_to_block(*map(shift.counter, counters))

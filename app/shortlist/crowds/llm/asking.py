@@ -33,6 +33,7 @@ class Asker:
         self._meter = Meter(settings, journal)
         self._stopping = threading.Event()
         self._quiet_until = 0.0
+        self._has_given_up = False
         self._chat: Chat
 
     @contextmanager
@@ -47,6 +48,9 @@ class Asker:
             self._stopping.set()
             pool.shutdown(cancel_futures=True)
             self._chat.close()
+            # Only now, or a call that was still in flight would leave its failure behind.
+            if self._has_given_up:
+                self._journal.forget_failures()
 
     def judge(self, task: str, case: Case) -> Verdict:
         """The same `task` with the same request is answered from the journal."""
@@ -64,7 +68,7 @@ class Asker:
 
     def give_up(self, failures: int, last: NoVoteError) -> JudgeError:
         """For when so many tasks fail that the fault can hardly be theirs."""
-        self._journal.forget_failures()
+        self._has_given_up = True
         return JudgeError(
             f"No vote came from the last {failures:,} tasks ({last}). "
             "Check the model and its settings; those tasks are still open."

@@ -12,7 +12,7 @@ from benchmarks.faults.runs import Fault
 from benchmarks.rig.databases import cluster_in, databases
 
 LARGEST_DISK = 2**30
-OUTAGES = 6
+OUTAGES = 5
 
 Run = tuple[str, str, int, Sequence[Fault]]
 """A name, a database, how many servers use it, and the faults in order."""

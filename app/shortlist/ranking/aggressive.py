@@ -1,6 +1,7 @@
 """Aggressive-Elimination: toss every candidate equally often, keep the best few, and repeat."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from pydantic import BaseModel
@@ -103,7 +104,7 @@ def conclude(history: History, rng: np.random.Generator) -> Result[int]:
     if tuning.reopened is not None:
         verdict = audit.after_extension(settings, tallies, top, bounds)
     else:
-        fields = [np.arange(plan.n_items)]
+        fields: list[Ints] = [np.arange(plan.n_items)]
         fields += [_survivors(history, index) for index in range(len(tallies) - 1)]
         verdict = audit.as_planned(plan, tuning.schedule, tallies, fields, bounds)
     ranking = rank_items(settings, tallies, top, bounds, rng)
@@ -144,6 +145,7 @@ def _for_target(n_items: int, settings: Settings) -> _Design:
     assert settings.rounds
     if settings.gap:
         paper = settings.calibration == "paper"
+        design: Callable[..., Schedule]
         design = schedules.paper_schedule if paper else schedules.exact_schedule
         target, guarantee = settings.gap, gap_guarantee(settings, settings.gap)
     else:

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from argon2 import PasswordHasher
 from playwright.sync_api import expect, sync_playwright
 
 from shortlist.api.cookies import CSRF_HEADER, SESSION_COOKIE, csrf_token_for
@@ -19,7 +20,7 @@ from shortlist.server import serving
 from tests.service.actors import Requester
 
 PATIENCE_MILLISECONDS = 15_000
-# The shell is the same engine without a window, and opens a page in a fraction of the time.
+# The shell is the same engine without a window, so it has less to start.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET_FLAGS = [
     "--disable-gpu",
@@ -57,6 +58,12 @@ class Console:
     def _log(self, message):
         if message.type == "error":
             self.errors.append(f"{message.text} ({message.location['url']})")
+
+
+@pytest.fixture(autouse=True)
+def cheap_hashes(monkeypatch):
+    """The same algorithm, without the cost that is there to slow down guessing."""
+    monkeypatch.setattr("shortlist.jobs.passwords._HASHER", PasswordHasher(1, 8, 1))
 
 
 @pytest.fixture(scope="session")

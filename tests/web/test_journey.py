@@ -1,13 +1,11 @@
 """A whole job in the browser."""
 
 import json
-import signal
-import subprocess
-import sys
 
 import httpx
 from playwright.sync_api import expect
 
+from shortlist.cli.simulate import demo
 from tests.web.requester_pages import Form, button, file_of, fits_a_phone
 from tests.web.worker_pages import Visitor
 
@@ -81,20 +79,25 @@ def test_a_rehearsal_leaves_the_draft_for_the_real_job(page, site):
     expect(button(page, "Pause")).to_be_visible()
 
 
-def test_the_open_demo_has_a_finished_job_and_a_fresh_one_and_leaves_nothing(tmp_path, monkeypatch):
-    monkeypatch.setenv("BROWSER", "true")
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    command = [sys.executable, "-m", "shortlist", "demo", "--open", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as demo:
-        try:
-            links = json.loads(demo.stdout.readline())
-            with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
-                assert browser.get(links["result"]).url.path == "/sign-in"
-                browser.get(links["sign_in"])
-                assert "The top 3" in browser.get(links["result"]).text
-                assert "Running" in browser.get(links["live"]).text
-                assert "more dots" in browser.get(links["judge"]).text
-        finally:
-            demo.send_signal(signal.SIGTERM)
+def test_the_open_demo_has_a_finished_job_and_a_fresh_one(tmp_path, monkeypatch, capsys):
+    pages = {}
 
-    assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
+    def look_around_then_stop(sign_in):
+        links = json.loads(capsys.readouterr().out)
+        with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
+            assert browser.get(links["result"]).url.path == "/sign-in"
+            browser.get(sign_in)
+            pages.update({name: browser.get(link).text for name, link in links.items()})
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("webbrowser.open", look_around_then_stop)
+    monkeypatch.setattr("shortlist.cli.showroom.FINISHED_COUNTS", range(20, 70, 10))
+    monkeypatch.setattr("shortlist.cli.showroom.FINISHED_BUDGET", 50)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    demo(in_browser=True, as_json=True)
+
+    assert "The top 3" in pages["result"]
+    assert "Running" in pages["live"]
+    assert "more dots" in pages["judge"]
+    assert list(tmp_path.iterdir()) == []

@@ -47,11 +47,8 @@ def _repair(at: Viewing) -> Shown:
 
 def _figures(at: Viewing) -> Shown:
     link, recruiting = join_link(at.request, at.job.join_code), at.job.rules.recruiting
-    so_far, closes_at = progress.get_progress(*at.owned), at.job.rules.closes_at
-    limits = [so_far.seconds_left, closes_at and closes_at.timestamp() - at.service.clock()]
     return {
-        "progress": so_far,
-        "seconds_left": min((max(0, each) for each in limits if each is not None), default=None),
+        "progress": progress.get_progress(*at.owned),
         "rounds": views.list_rounds(*at.owned, MAX_PAGE_SIZE).data,
         "base_url": base_url(at.request),
         "link": study_link(link, recruiting) if recruiting else link,

@@ -171,7 +171,9 @@ def _for_budget(n_items: int, settings: Settings) -> _Design:
     assert settings.rounds
     compare = settings.kind == "compare"
     one_pass = (n_items + 1) // 2 if compare else n_items
-    rounds = budget_rounds(n_items, settings.k, settings.budget, settings.rounds, one_pass)
+    rounds = budget_rounds(
+        n_items, settings.k, settings.budget, settings.rounds, one_pass, rated=not compare
+    )
     schedule = Schedule(
         candidates=[each.candidates for each in rounds],
         tosses=[rounds[0].tasks // one_pass, *(r.tasks // r.candidates for r in rounds[1:])],

@@ -12,13 +12,17 @@ CHALLENGERS = 3.2
 """Scales how many candidates beyond k reach the last round."""
 FIRST_WEIGHT = 1.6
 """Scales the size of round 1 beside that of each later round."""
+RATING_WORTH = 0.25
+"""In comparisons, since real ratings tell items apart less well. Set on one caption contest."""
 MOST_PASSES = 200
 """A larger budget keeps this one's shape: the fit says nothing about cutting deeper still."""
 
 
-def budget_rounds(n: int, k: int, budget: int, rounds: int, one_pass: int) -> list[PlannedRound]:
+def budget_rounds(
+    n: int, k: int, budget: int, rounds: int, one_pass: int, *, rated: bool = False
+) -> list[PlannedRound]:
     """Spend `budget` to the last task on `n` candidates. `one_pass` tasks give each one vote."""
-    passes, losers = min(budget / one_pass, MOST_PASSES), n - k
+    passes, losers = min(budget / one_pass * (RATING_WORTH if rated else 1), MOST_PASSES), n - k
     at_stake = min(k, losers)
     # Few votes make a cut unreliable, so more candidates are kept and round 1 gets more.
     challengers = CHALLENGERS * math.sqrt(at_stake) * (losers / passes) ** (1 / 3)

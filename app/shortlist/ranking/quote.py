@@ -213,7 +213,8 @@ def _budgeted_recall(
         return forecast.uniform_recall(field, settings, budget)
     if strategy == "contenders":
         return forecast.contenders_recall(field, contenders.split(n_items, field.k, budget, rounds))
-    funnel = budget_rounds(n_items, field.k, budget, rounds, _one_pass(n_items, settings))
+    one_pass, rated = _one_pass(n_items, settings), settings.kind == "rate"
+    funnel = budget_rounds(n_items, field.k, budget, rounds, one_pass, rated=rated)
     return forecast.aggressive_recall(field, settings.model_copy(update={"budget": budget}), funnel)
 
 

@@ -16,7 +16,8 @@ STRATEGIES = ("contenders", "aggressive", "uniform")
 
 _MORE_FOR_UNIFORM = (160, 320)
 _LARGE = 400
-"""Crowds with more items get half the runs, and those with ten times as many a quarter."""
+"""Crowds with more items get half the runs. With ten times as many, `aggressive` gets all of
+them, as its recall varies most there, and the other methods a quarter."""
 _ONE_ROUND = {"Borda counting": one_round.borda_count, "Rank Centrality": one_round.rank_centrality}
 _BANDITS: dict[str, Callable[[Arms, int, int], Ints]] = {
     "Halving": elimination.halving,
@@ -88,7 +89,10 @@ def _budgets(crowd: Crowd, method: str) -> Sequence[int]:
 
 def _trial(bench: Bench, crowd: Crowd, method: str, tasks_per_item: int) -> Trial:
     budget = tasks_per_item * crowd.n
-    runs = max(2, bench.runs // (4 if crowd.n > 10 * _LARGE else 2 if crowd.n > _LARGE else 1))
+    fewer = 2 if crowd.n > _LARGE else 1
+    if crowd.n > 10 * _LARGE:
+        fewer = 1 if method == "aggressive" else 4
+    runs = max(2, bench.runs // fewer)
     if method in _ONE_ROUND:
         return Trial(crowd, OneRound(_ONE_ROUND[method], budget), runs)
     if method in _BANDITS:
@@ -125,10 +129,10 @@ def _by_crowd(grid: Grid, budgets: Sequence[int]) -> str:
     rows = []
     for crowd, methods in grid.items():
         for at, (method, curve) in enumerate(methods.items()):
-            label = f"{crowd.label}, {len(curve[budgets[0]].recall)} runs" if at == 0 else ""
+            label, runs = crowd.label if at == 0 else "", len(curve[budgets[0]].recall)
             cells = [report.share(curve[each].recall) if each in curve else "" for each in budgets]
-            rows.append([label, _name(method), *cells])
-    return report.table(["Crowd", "Tasks per item", *map(str, budgets)], rows)
+            rows.append([label, _name(method), runs, *cells])
+    return report.table(["Crowd", "Method", "Runs", *(f"{b} per item" for b in budgets)], rows)
 
 
 def _plot(bench: Bench, grid: Grid, measure_name: str, file_name: str) -> str:
@@ -140,7 +144,8 @@ def _plot(bench: Bench, grid: Grid, measure_name: str, file_name: str) -> str:
         }
         report.draw_curves(panel, curves)
         panel.set_title(crowd.label, fontsize=10)
-        panel.set_ylim((0, 1.02) if measure_name == "recall" else (0, panel.get_ylim()[1]))
+        bottom, top = panel.get_ylim()
+        panel.set_ylim((max(bottom, 0), 1.01) if measure_name == "recall" else (0, top))
     figure.supxlabel("Tasks per item")
     figure.supylabel(measure_name.capitalize())
     return report.save(figure, bench.out, file_name, f"{measure_name.capitalize()} against tasks")

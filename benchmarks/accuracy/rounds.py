@@ -24,8 +24,9 @@ def rounds(bench: Bench) -> Iterator[str]:
     halving = elimination.halving_schedule(_COINS, _GAP, _DELTA)
     yield "## Tasks against rounds"
     yield (
-        f"The best of {_COINS:,} coins, with gap {_GAP} and confidence {1 - _DELTA}, as in Figure "
-        "1 of Agarwal, Agarwal, Assadi and Khanna (2017). Halving with its proof's constants takes "
+        f"The best of {_COINS:,} coins, as in Figure 1 of Agarwal, Agarwal, Assadi and Khanna "
+        f"(2017), here with gap {_GAP} and confidence {1 - _DELTA}. "
+        "Halving with its proof's constants takes "
         f"{len(halving)} rounds and {sum(size * each for size, each in halving):,} tasks."
     )
     yield _plot_candidates(bench, exact[-1], paper[-1])

@@ -1,5 +1,6 @@
 """Running the application under uvicorn, in the foreground or in a thread."""
 
+import gc
 import socket
 import threading
 import time
@@ -49,7 +50,11 @@ def serve(
                 announce(f"Links for other people start with {config.public_url}")
             reach = " and on every other interface" if host in (ALL_INTERFACES, "::") else ""
             announce(f"Shortlist is serving at {_url(listener)}{reach}")
-            _server(create_app(service)).run([listener])
+            server = _server(create_app(service))
+            # Or each full collection would walk everything imported, and hold up all requests.
+            gc.freeze()
+            gc.set_threshold(20_000)
+            server.run([listener])
 
 
 @contextmanager

@@ -62,3 +62,4 @@ def test_kills_and_failed_writes_on_sqlite_lose_nothing_and_tampering_would_show
             with database.read() as connection:
                 connection.exec_driver_sql(statement)
                 assert any(breach in found for found in violations(connection, record)), statement
+                connection.rollback()

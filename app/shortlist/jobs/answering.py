@@ -79,14 +79,13 @@ class _Ledger:
         connection, job_id, worker_id = shift.connection, shift.worker.job_id, shift.worker.id
         self._shift = shift
         self._pace = pace
-        self._tasks = tasks.lock(connection, job_id, numbers)
+        self._leases = leases.lock_tasks(connection, job_id, numbers, worker_id)
+        self._tasks = {number: own.task for number, own in self._leases.items()}
         known = [task.number for task in self._tasks.values() if task.purpose != Purpose.SCORED]
         self._keys = known_tasks.keys(connection, job_id, known)
-        self._leases = leases.granted(connection, job_id, numbers, worker_id)
-        self._leased = {lease.task for lease in self._leases}
         self._given: defaultdict[int, list[AnswerRow]] = defaultdict(list)
         # Every stored answer ended a lease, so most requests have none to look up.
-        ended = [lease.task for lease in self._leases if lease.ended_at is not None]
+        ended = [number for number, own in self._leases.items() if own.ended]
         for row in answers.own(connection, job_id, ended, worker_id):
             self._given[row.task].append(row)
         self._new: list[AnswerRow] = []
@@ -101,7 +100,7 @@ class _Ledger:
                 return Receipt(task=answer.task, status="conflict")
             return self._receipt(answer, task, row, "duplicate")
         is_late = task.state != TaskState.OPEN or not self._shift.is_open(task.round)
-        if number not in self._leased or answer.attempt > len(given) + 1:
+        if not self._leases[number].was_leased or answer.attempt > len(given) + 1:
             return Receipt(task=answer.task, status="late" if is_late else "unknown")
         worker, now = self._shift.worker, self._shift.now
         is_late |= Stage(worker.stage).is_barred
@@ -130,8 +129,7 @@ class _Ledger:
             if task.purpose == Purpose.SCORED and row.status == AnswerStatus.SKIPPED:
                 self._skip(task)
         shift.add_to_counters(tally)
-        answered = {row.task for row in new}
-        ended = [own.id for own in self._leases if own.task in answered and own.ended_at is None]
+        ended = [live for row in new if (live := self._leases[row.task].live)]
         leases.end(connection, ended, LeaseEnd.ANSWERED, shift.now)
 
     def _grade(self, task: TaskRow, answer: Answer, value: float | None) -> AnswerStatus:

@@ -35,7 +35,9 @@ def hand_back(service: Service, token: str, public_id: str | None = None) -> Han
         held = _live_leases(shift)
         if public_id is not None:
             number = shift.number_of(public_id)
-            if number is None or not leases.granted(connection, worker.job_id, [number], worker.id):
+            numbers = [] if number is None else [number]
+            granted = leases.lock_tasks(connection, worker.job_id, numbers, worker.id)
+            if not any(own.was_leased for own in granted.values()):
                 raise NotFoundError("This task was never leased to you.", field="task")
             held = [own for own in held if own.task == number]
         # Under the lock again, since an earlier holder's answer may have just come in.
@@ -148,5 +150,5 @@ def _wait(reason: str) -> Leases:
 
 def _farewell(shift: Shift, state: str, stage: str) -> Leases:
     shift.changes["was_dismissed"] = True
-    way_out = recruiting.farewell(shift.rules, stage, shift.worker.participant)
+    way_out = recruiting.farewell(shift.rules, stage, shift.worker)
     return Leases(state=state, tasks=[], retry_after=0, exit=way_out)

@@ -83,6 +83,7 @@ def carry_on(service: Service, job: JobRow, current: RoundRow) -> bool:
     with service.database.write() as connection:
         chunk = rounds.take_chunk(connection, job.id)
         if chunk is None:
+            tasks.note_growth(connection)
             lock_job(connection, job.id)
             if not rounds.has_chunks(connection, job.id):
                 _open(service, connection, job, current)

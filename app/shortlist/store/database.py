@@ -63,6 +63,8 @@ class Database:
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
+            # After a rollback, psycopg prepares all of a connection's statements anew.
+            connection.commit()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -114,6 +116,12 @@ def lock_setup(connection: Connection) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(_SETUP_LOCK, 0)))
 
 
+def analyse(connection: Connection, table: Table, columns: Sequence[str]) -> None:
+    """Have every connection plan again now, instead of at PostgreSQL's next autovacuum."""
+    if _is_postgresql(connection):
+        connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.name} ({', '.join(columns)})")
+
+
 def bulk_insert(
     connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
@@ -153,6 +161,7 @@ def _sqlite_engine(url: URL, connections: int) -> Engine:
         url,
         pool_size=connections,
         max_overflow=0,
+        pool_use_lifo=True,
         hide_parameters=True,
         # With no isolation level the driver leaves BEGIN to us.
         connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
@@ -170,7 +179,10 @@ def _sqlite_engine(url: URL, connections: int) -> Engine:
 
 
 def _postgresql_engine(url: URL, connections: int) -> Engine:
-    engine = create_engine(url, pool_size=connections, max_overflow=0, hide_parameters=True)
+    # Last in, first out: a few busy connections keep their plans and caches warm.
+    engine = create_engine(
+        url, pool_size=connections, max_overflow=0, pool_use_lifo=True, hide_parameters=True
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Double, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Double, bindparam, case, delete, func, insert, select, update
 
 from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import LeaseEnd
 from shortlist.store.tables.work import leases, tasks
+from shortlist.store.tasks import LOCK_TASKS, TaskRow
 
 
 class Held(NamedTuple):
@@ -25,9 +26,16 @@ class Held(NamedTuple):
 
 
 class Granted(NamedTuple):
-    id: int
-    task: int
-    ended_at: float | None
+    """A task, and the leases that one worker has had on it."""
+
+    task: TaskRow
+    live: int | None
+    """The id of the one that has not been marked as ended."""
+    ended: int
+
+    @property
+    def was_leased(self) -> bool:
+        return self.live is not None or self.ended > 0
 
 
 _OWN = leases.c.worker_id == bindparam("worker")
@@ -42,9 +50,13 @@ _HELD = Prepared(
     )
     .where(_OWN, leases.c.ended_at.is_(None))
 )
-_GRANTED = Prepared(
-    select(*leases.c[Granted._fields]).where(
-        leases.c.job_id == bindparam("job"), among(leases.c.task, "numbers"), _OWN
+# One probe a task. Planned while leases were few, a search for all at once walks the whole job's.
+_ON_TASK = (leases.c.job_id == tasks.c.job_id) & (leases.c.task == tasks.c.number) & _OWN
+_LIVE_ID = case((leases.c.ended_at.is_(None), leases.c.id))
+_LOCK = Prepared(
+    LOCK_TASKS.add_columns(
+        select(func.max(_LIVE_ID)).where(_ON_TASK).scalar_subquery(),
+        select(func.count(leases.c.ended_at)).where(_ON_TASK).scalar_subquery(),
     )
 )
 _RECORD = Prepared(
@@ -84,10 +96,11 @@ def held(connection: Connection, worker: int) -> list[Held]:
     return sorted(Held(*row) for row in _HELD.run(connection, {"worker": worker}))
 
 
-def granted(connection: Connection, job_id: int, numbers: list[int], worker: int) -> list[Granted]:
-    """Every lease that the worker ever had on these tasks."""
-    rows = _GRANTED.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
-    return [Granted(*row) for row in rows]
+def lock_tasks(
+    connection: Connection, job_id: int, numbers: list[int], worker: int
+) -> dict[int, Granted]:
+    rows = _LOCK.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
+    return {row[0]: Granted(TaskRow._make(row[:-2]), row[-2], row[-1]) for row in rows}
 
 
 def end(connection: Connection, ids: Sequence[int], how: LeaseEnd, now: float) -> None:

@@ -20,7 +20,7 @@ from sqlalchemy import (
     update,
 )
 
-from shortlist.store.database import bulk_insert
+from shortlist.store.database import analyse, bulk_insert
 from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import AnswerStatus, TaskState
 from shortlist.store.tables.base import inline
@@ -126,12 +126,13 @@ _CLAIM = Prepared(
 )
 
 # Always in the same order, so that two workers' batches cannot deadlock.
-_LOCK = Prepared(
+LOCK_TASKS = (
     select(*tasks.c[TaskRow._fields])
     .where(_NUMBERED)
     .order_by(tasks.c.number)
     .with_for_update(key_share=True)
 )
+_LOCK = Prepared(LOCK_TASKS)
 _CHANGE = Prepared(update(tasks).where(_NUMBERED))
 
 # From the far end, where the live leases are. The near end is thick with dead index entries.
@@ -274,6 +275,11 @@ class Queue(NamedTuple):
 def add(connection: Connection, rows: Iterable[Sequence[int | None]]) -> None:
     """Each row holds `NEW_COLUMNS`."""
     bulk_insert(connection, tasks, NEW_COLUMNS, rows)
+
+
+def note_growth(connection: Connection) -> None:
+    """A plan made while there were few tasks may read all of a job's to find one."""
+    analyse(connection, tasks, ("job_id", "number"))
 
 
 def lock(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, TaskRow]:

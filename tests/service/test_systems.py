@@ -108,6 +108,8 @@ def test_finishing_before_people_answer_gives_the_models_order(relay, sweep):
     result = job.get("/result")
     assert len(result["top"]) == 2
     assert "models' alone" in result["notes"][0]
+    methods = job.get("/report")["methods"]
+    assert ("Bradley-Terry model of all" in methods, "People then" in methods) == (True, False)
 
 
 def test_people_can_be_given_more_and_a_finalist_withdrawn(relay, sweep, finish):
@@ -121,3 +123,21 @@ def test_people_can_be_given_more_and_a_finalist_withdrawn(relay, sweep, finish)
 
     second = finish(job, person)
     assert (first["top"], second["top"]) == (["id-0", "id-1"], ["id-1", "id-2"])
+
+
+def test_the_report_tells_the_models_part_from_peoples(relay, sweep, finish):
+    job, model, person = relay(items=systems(30), inputs=INPUTS, strategy="uniform", budget=30)
+    for _ in range(2):
+        model.drain()
+        sweep()
+    finish(job, person)
+    by_models, by_people = job.get("/report")["methods"].split("People then")
+
+    assert "one of 5 test inputs" in by_models
+    assert "contenders" in by_models
+    assert "900 comparisons from 1 model judge in 2 rounds" in by_models
+    assert "spread evenly" in by_people
+    assert "30 comparisons from 1 worker in 1 round." in by_people
+    assert "another finalist" in by_people
+    assert "would have picked 2 of people's top 2" in by_people
+    assert "by the models" in job.get("/ranking.json")["ranking"][-1]["reason"]

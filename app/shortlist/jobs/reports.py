@@ -10,6 +10,7 @@ from shortlist.jobs.service import Service, moment
 from shortlist.schemas.base import Page
 from shortlist.schemas.results import Place, Report
 from shortlist.store import results
+from shortlist.store.states import Crowd
 
 _PLACES_AT_ONCE = 2000
 
@@ -17,8 +18,12 @@ _PLACES_AT_ONCE = 2000
 def report(service: Service, findings: Findings) -> Report:
     job, result, settings = findings.job, findings.result, findings.plan.settings
     last_round = findings.rounds[-1]
+    early = [each for each in findings.rounds if each.crowd == Crowd.MODELS]
+    handover = early[-1].task_numbers.stop if early else 0
     with service.database.read() as connection:
         workers = results.count_workers(connection, job.id, last_round.task_numbers.stop)
+        # The models go first, and no worker is in both crowds.
+        models = results.count_workers(connection, job.id, handover)
         earlier = results.count_earlier(connection, job.id)
     return Report(
         title=job.title,
@@ -38,7 +43,7 @@ def report(service: Service, findings: Findings) -> Report:
         expected_recall=result.expected_recall,
         guarantee=result.guarantee,
         notes=result.notes,
-        methods=methods(findings, workers, earlier),
+        methods=methods(findings, workers - models, models, earlier),
     )
 
 

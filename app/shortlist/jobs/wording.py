@@ -2,6 +2,7 @@
 
 from shortlist.jobs.results import Findings
 from shortlist.ranking.result import Result, Standing
+from shortlist.store.states import Crowd
 
 _VERDICTS = (
     (0.95, "A clear result"),
@@ -65,6 +66,8 @@ def reason(findings: Findings, standing: Standing[int], cutoff: float) -> str:
 
 
 def _left_early(findings: Findings, last: int) -> str:
+    if findings.rounds[last - 1].crowd == Crowd.MODELS:
+        return f"Left behind by the models after round {last}, so no person judged it."
     if findings.plan.strategy == "aggressive":
         went_on = findings.rounds[last].candidates
         return f"Not among the {went_on:,} that went on from round {last}."

@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from shortlist.jobs import importing
 from tests.service.actors import Worker, ok, refused, truthful
 from tests.service.test_systems import INPUTS, systems
 
@@ -206,3 +207,27 @@ def test_a_models_round_can_go_out_as_a_batch_too(requester, http, sweep):
 
     busy = [worker["crowd"] for worker in job.get("/workers")["data"] if worker["answered"]]
     assert busy == ["models", "people"]
+
+
+def test_after_a_skip_the_next_row_for_the_task_counts(requester):
+    job = requester.create(**ONE_ROUND)
+    row, *_ = take(job)[1]
+    given = {"bob": "skip", "zed": "left", "ann": "right"}
+    rows = [row | {"worker": name, "choice": choice} for name, choice in given.items()]
+
+    assert statuses(job, rows) == {"accepted": 2, "late": 1}
+    assert [each["winner"] for each in job.exported()] == ["left"]
+
+
+def test_others_write_between_the_parts_of_an_import(requester, monkeypatch):
+    job, other = requester.create(**ONE_ROUND), requester.create()
+    rows, worker, seen = judged(take(job)[1]), other.join(), []
+
+    def answer_elsewhere():
+        seen.append((len(job.exported()), worker.judge(worker.take())))
+
+    monkeypatch.setattr(importing, "_ROWS_AT_ONCE", 5)
+    monkeypatch.setattr(importing, "give_way", answer_elsewhere)
+
+    assert statuses(job, rows) == {"accepted": 15}
+    assert seen == [(count, ["accepted"]) for count in (5, 10, 15)]

@@ -1,6 +1,6 @@
 """Bringing a batch's answers back. They go through the same ledger as any worker's."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -40,8 +40,8 @@ _NOT_ADMITTED = (Stage.CONSENT, Stage.PRACTICE, Stage.NO_CONSENT, Stage.FAILED_P
 
 
 class _Entry(NamedTuple):
-    is_extra: bool
-    """An earlier row answers the same task. These go last, so that the first in the file counts."""
+    turn: int
+    """How many earlier rows answer the same task. In this order, the first vote counts."""
     crowd: str
     worker: str
     row: int
@@ -106,14 +106,14 @@ def _entries(service: Service, job: JobRow, given: Sequence[GivenAnswer]) -> lis
         for batch in batches.of_job(connection, job.id, 0, None):
             own = (number for number in batches.numbers(connection, batch.id) if number in wanted)
             crowd_of |= dict.fromkeys(own, crowds[batch.round])
-    entries, seen = [], set[int]()
+    entries, seen = [], Counter[int]()
     for number, (row, task, verdict, worker) in zip(numbers, given, strict=True):
         if number is not None and number in crowd_of:
             field = "choice" if isinstance(verdict, str) else "rating"
             answer = Answer.model_validate({"task": task, field: verdict, "seconds": 0.0})
             who = (crowd_of[number], worker or UNNAMED)
-            entries.append(_Entry(number in seen, *who, row, number, answer))
-            seen.add(number)
+            entries.append(_Entry(seen[number], *who, row, number, answer))
+            seen[number] += 1
     return sorted(entries)
 
 

@@ -1,14 +1,12 @@
-"""Nothing here connects to anything but this file's own loopback receivers."""
+"""Nothing here connects to anything but the tests' own loopback receivers."""
 
+import json
 import socket
-import threading
 import time
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
 
 import pytest
@@ -17,55 +15,17 @@ from standardwebhooks import Webhook
 
 from shortlist.client import Client
 from shortlist.errors import InvalidInputError
-from shortlist.jobs import deliveries, keys, ownership, posting
+from shortlist.jobs import deliveries, keys, ownership, posting, sweeper
 from shortlist.jobs.events import emit
+from shortlist.jobs.presence import ACTIVE_SECONDS
 from shortlist.jobs.service import open_service
+from shortlist.jobs.webhooks import create_webhook
+from shortlist.schemas.webhooks import WebhookRequest
 from shortlist.store.tables.webhooks import webhooks
 from tests.service.actors import eventually, ok, refused
+from tests.service.receivers import receiving
 
 DAY = 24 * 3600
-
-
-class Receiver(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://receiver.test:{self.server_port}/events?from=shortlist"
-        self.got = []
-        self.replies = deque()
-        self.may_reply = threading.Event()
-        self.may_reply.set()
-
-    def ids(self):
-        return [headers["webhook-id"] for headers, _ in self.got]
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.got.append(({**self.headers, "path": self.path}, body))
-        status, headers = self.server.replies.popleft() if self.server.replies else (204, {})
-        with suppress(ConnectionError):
-            self.send_response(status)
-            for name, value in headers.items():
-                self.send_header(name, value)
-            while not self.server.may_reply.wait(0.05):
-                self.send_header("Still-Here", "yes")
-                self.flush_headers()
-            self.end_headers()
-
-    def log_message(self, *_):
-        pass
-
-
-@contextmanager
-def receiving():
-    with Receiver() as receiver:
-        threading.Thread(target=receiver.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield receiver
-        finally:
-            receiver.may_reply.set()
-            receiver.shutdown()
 
 
 def to_loopback(host):
@@ -134,6 +94,34 @@ def test_signatures_match_a_known_value_and_the_reference_library():
 
     assert known["webhook-signature"] == "v1,YOREwC5BRUvI4ezImQEgEteB7JbPr/Iy2YCZe049/5g="
     assert Webhook(secret).verify(body, fresh) == {"é": 1}
+
+
+def test_a_jobs_own_events_are_all_sent_by_the_sweeper_after_a_restart(
+    requester, receiver, lenient, clock, sweep, finish, monkeypatch
+):
+    endpoint = WebhookRequest(url=f"http://127.0.0.1:{receiver.server_port}/")
+    create_webhook(lenient, keys.authenticate(lenient, requester.secret), endpoint)
+    with monkeypatch.context() as unsent:
+        unsent.delitem(sweeper.CHORES, deliveries.deliver_due)
+        job = requester.create(strategy="contenders", budget=37, rounds=2)
+        clock.advance(ACTIVE_SECONDS)
+        sweep(), sweep()
+        finish(job)
+    assert receiver.got == []
+    with open_service(lenient.config, clock) as restarted:
+        sweeper.sweep(restarted)
+
+    events = [json.loads(body) for _, body in receiver.got]
+    assert [(event["type"], event["data"].get("round")) for event in events] == [
+        *(("round.opened", 1), ("job.stalled", 1), ("round.closed", 1)),
+        *(("round.opened", 2), ("round.closed", 2), ("job.done", None)),
+    ]
+    opened, stalled, closed, *_, done = (event["data"] for event in events)
+    first = {"job": job.id, "round": 1}
+    assert opened == first | {"tasks": 17, "candidates": 6}
+    assert stalled == first | {"reason": "no_workers", "detail": stalled["detail"]}
+    assert closed == first | {"tasks": 17, "answered": 17, "closed_by": "answers"}
+    assert done == {"job": job.id, "revision": 1, "tasks": 37, "rounds": 2}
 
 
 def test_events_arrive_once_in_order_and_signed(requester, job, receiver, happen, deliver, clock):

@@ -1,11 +1,15 @@
 """Ways in which other crowdsourcing tools have failed their users."""
 
+import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 
+import pytest
+from sqlalchemy import Pool, event
+
 from shortlist.config import Config
-from shortlist.jobs import creation, exports, joining, keys
+from shortlist.jobs import creation, exports, history, joining, keys
 from shortlist.jobs.service import open_service
 from shortlist.schemas.jobs import JobRequest
 from shortlist.schemas.work import JoinRequest
@@ -97,8 +101,23 @@ def test_more_clients_than_connections_wait_and_none_fails(requester, service):
     assert replies[: len(crowd)] == [["accepted"]] * len(crowd)
 
 
-def test_half_a_million_answers_leave_sqlite_in_bounded_memory(tmp_path):
-    size = 500_000
+@pytest.fixture
+def few_variables():
+    """SQLite's limit on a statement's variables as its oldest builds have it."""
+
+    def lower(connection, _):
+        if isinstance(connection, sqlite3.Connection):
+            connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 999)
+
+    event.listen(Pool, "connect", lower)
+    yield
+    event.remove(Pool, "connect", lower)
+
+
+@pytest.mark.usefixtures("few_variables")
+def test_an_export_leaves_sqlite_a_piece_at_a_time(tmp_path, monkeypatch):
+    size, span = 25_000, 1000
+    monkeypatch.setattr(history, "SPAN_TASKS", span)
     with open_service(Config(database_url=f"sqlite:///{tmp_path}/db")) as service:
         requester = keys.first_requester(service)
         fields = {"title": "Large", "question": "Which?", "k": 1, "budget": size, "rounds": 1}
@@ -108,18 +127,17 @@ def test_half_a_million_answers_leave_sqlite_in_bounded_memory(tmp_path):
         joining.join(service, JoinRequest(join_code=job.join_code))
         write_answered_tasks(service, size)
 
-        lines, longest, before, peak = 0, 0, sys.getallocatedblocks(), 0
+        lines, before, peak = [], sys.getallocatedblocks(), 0
         for piece in exports.answers_csv(service, requester, job.id):
-            lines += piece.count("\n")
-            longest, peak = max(longest, len(piece)), max(peak, sys.getallocatedblocks())
+            lines.append(piece.count("\n"))
+            peak = max(peak, sys.getallocatedblocks())
 
-    assert lines == 1 + size
-    assert longest < 5_000_000
-    assert peak - before < size / 2, "the export holds on to an object or more for each answer"
+    assert (sum(lines), max(lines)) == (1 + size, span)
+    assert peak - before < size, "the export holds on to an object or more for each answer"
 
 
 def write_answered_tasks(service, size):
-    """In two statements: through the API, this many would take minutes."""
+    """In two statements: through the API, this many would be slow."""
     with service.database.write() as connection:
         connection.exec_driver_sql(
             "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < ?) "

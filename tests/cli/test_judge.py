@@ -1,6 +1,8 @@
 import io
 import json
 from pathlib import Path
+from time import monotonic
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -122,6 +124,20 @@ def test_an_outage_is_waited_out(shortlist, client, model, new_job):
 
     assert "Waiting" in shortlist.run(*command, "--attempts", 2).err
     assert client.result(job.id).tasks == len(model.charged) == job.plan.tasks
+
+
+def test_a_judge_that_has_seen_every_pair_says_why_it_waits(
+    shortlist, client, new_job, monkeypatch
+):
+    job, command = new_job(ITEMS[:3], strategy="uniform", budget=6, repeats=False)
+    waits = iter([lambda: None, lambda: client.cancel(job.id)])
+    monkeypatch.setattr(
+        worker, "time", SimpleNamespace(monotonic=monotonic, sleep=lambda _: next(waits)())
+    )
+    printed = shortlist.run(*command)
+
+    assert printed.err.count("all that is left of the round") == 1
+    assert "gave 3 votes" in printed.out
 
 
 def test_a_model_that_has_never_voted_skips_nothing_even_in_a_tiny_job(

@@ -110,7 +110,7 @@ def judge(
                 state = model.run(
                     patience=patience,
                     on_progress=show,
-                    on_outage=lambda outage: warn([f"{outage.detail} Waiting."]),
+                    on_wait=lambda cause: warn([f"{cause} Waiting."]),
                 )
         finally:
             if as_json:

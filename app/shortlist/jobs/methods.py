@@ -22,7 +22,7 @@ _FITTED = ("contenders", "uniform")
 
 
 def methods(findings: Findings, people: int, models: int, earlier: int) -> str:
-    """`people` and `models` count workers, and `earlier` the comparisons that the job began with."""
+    """`people` and `models` count workers; `earlier`, the comparisons that the job began with."""
     sentences = [
         *_design(findings),
         *_collection(findings, people, models),

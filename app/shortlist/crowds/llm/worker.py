@@ -21,10 +21,20 @@ from shortlist.schemas.work import MAX_LEASE_COUNT, Task
 OUTAGE_PAUSE = 15.0
 IMAGES_KEPT = 64
 
+OnProgress = Callable[[int], object]
+"""Is given the votes so far."""
+OnWait = Callable[[str], object]
+"""Is given the cause of a wait that may be long."""
+
 _NOT_FOR_MODELS = {
     "other_crowd": "This is the join code for people. Give the job's code for models, which "
     "`shortlist status JOB` shows.",
     "consent": "This job asks its workers for consent, so it is meant for people.",
+}
+_HOLD_UPS = {
+    "paused": "The job is paused.",
+    "nothing_new": "This judge has judged or skipped all that is left of the round. Start another "
+    "with its own --journal, or close the round.",
 }
 
 
@@ -56,8 +66,8 @@ class ModelWorker:
         self,
         *,
         patience: float = 0,
-        on_progress: Callable[[int], object] = lambda votes: None,
-        on_outage: Callable[[OutageError], object] = lambda outage: None,
+        on_progress: OnProgress = lambda votes: None,
+        on_wait: OnWait = lambda cause: None,
     ) -> str:
         """Work until told `done` or `quota`, and return which. No lease is held afterwards.
 
@@ -66,23 +76,23 @@ class ModelWorker:
         deadline, votes_before = 0.0, None
         while True:
             try:
-                return self._work_and_leave(on_progress)
+                return self._work_and_leave(on_progress, on_wait)
             except OutageError as outage:
                 if self._votes != votes_before:
                     deadline, votes_before = time.monotonic() + patience, self._votes
                 left = deadline - time.monotonic()
                 if left <= outage.retry_after:
                     raise
-                on_outage(outage)
+                on_wait(outage.detail)
                 time.sleep(max(outage.retry_after, min(OUTAGE_PAUSE, left / 2)))
 
     def report(self) -> JudgeReport:
         return report_on(self._journal, self._settings, self._votes, self._no_votes)
 
-    def _work_and_leave(self, on_progress: Callable[[int], object]) -> str:
+    def _work_and_leave(self, on_progress: OnProgress, on_wait: OnWait) -> str:
         try:
             with self._asker.threads() as pool:
-                return self._work(pool, on_progress)
+                return self._work(pool, on_progress, on_wait)
         finally:
             # If the service is away, the journal has the replies and the leases expire.
             with suppress(ServiceError):
@@ -92,8 +102,8 @@ class ModelWorker:
             self._asking.clear()
             self._failed.clear()
 
-    def _work(self, pool: ThreadPoolExecutor, on_progress: Callable[[int], object]) -> str:
-        concurrency = self._settings.concurrency
+    def _work(self, pool: ThreadPoolExecutor, on_progress: OnProgress, on_wait: OnWait) -> str:
+        concurrency, told = self._settings.concurrency, None
         while True:
             if len(self._asking) <= concurrency:
                 # The leases that we hold come back first, and count towards the number asked for.
@@ -112,6 +122,9 @@ class ModelWorker:
             elif self._failed:
                 self._skip_the_last()
             else:
+                if leases.reason != told and leases.reason in _HOLD_UPS:
+                    on_wait(_HOLD_UPS[leases.reason])
+                told = leases.reason
                 time.sleep(leases.retry_after)
 
     def _collect(self) -> None:

@@ -24,17 +24,17 @@ def test_the_demo_runs_a_job_and_leaves_nothing_behind(shortlist, monkeypatch):
 
 
 @pytest.mark.parametrize("form", FILES)
-def test_a_file_is_replayed(shortlist, form):
+def test_a_file_is_replayed(remote, server, form):
     Path("crowd.csv").write_text(FILES[form])
     source = ("--matrix", "crowd.csv") if form == "matrix" else ("crowd.csv",)
-    trial = shortlist.json("simulate", *source, *SMALL)
+    trial = remote.json("simulate", *source, *SMALL, "--url", server.url)
     assert trial["top"] == trial["true_top"] == ["fig"]
     assert (trial["recall"], trial["regret"], trial["result"]["tasks"]) == (1, 0, 150)
 
 
-def test_a_wrong_result_is_reported_as_wrong(shortlist):
+def test_a_wrong_result_is_reported_as_wrong(remote, server):
     arguments = "simulate -n 40 --k 5 --budget 100 --rounds 1 --workers 1 --spammers 1 --seed 1"
-    trial = shortlist.json(*arguments.split())
+    trial = remote.json(*arguments.split(), "--url", server.url)
     assert trial["recall"] == len(set(trial["top"]) & set(trial["true_top"])) / 5 < 1
     assert trial["regret"] > 0
 

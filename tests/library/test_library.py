@@ -84,7 +84,9 @@ def test_yes_and_no_are_ratings_and_none_is_no_vote():
     def rate(batch):
         return [None if at % 4 == 0 else np.int64(item) > 9 for at, item in enumerate(batch)]
 
-    result = shortlist.top_k_rated(ITEMS, rate, 2, scale=(0, 1), strategy="uniform", seed=1)
+    result = shortlist.top_k_rated(
+        ITEMS, rate, 2, kind="rate", scale=(0, 1), strategy="uniform", seed=1
+    )
     assert (set(result.top), result.tasks) == ({10, 11}, 180)
 
 
@@ -295,9 +297,19 @@ def test_a_resumed_run_keeps_each_tasks_input_and_refuses_other_inputs(tmp_path)
     assert resumed == shortlist.top_k(ITEMS, best_on_most, inputs=INPUTS, **SETTINGS)
 
 
-def test_a_round_too_large_for_memory_is_refused():
+@pytest.mark.parametrize(
+    "settings", [{"budget": 10**12}, {"strategy": "contenders", "budget": 305 * 10**6}]
+)
+def test_a_round_too_large_for_memory_is_refused_before_the_first_is_paid_for(settings):
     with pytest.raises(LimitError):
-        shortlist.top_k(ITEMS, larger, k=1, budget=10**12)
+        shortlist.top_k(ITEMS, Judge(1, crash), k=1, **settings)
+
+
+def test_a_race_is_not_stopped_for_the_ceiling_of_a_later_round(monkeypatch):
+    monkeypatch.setattr("shortlist.library.steps.MAX_ROUND_TASKS", 200)
+    run = shortlist.Run(range(3), k=1, strategy="racing", seed=1)
+    assert run.plan.rounds[1].tasks > 200
+    assert run.finish(larger).top == [2]
 
 
 def test_importing_is_light_and_the_library_needs_no_part_of_the_service():

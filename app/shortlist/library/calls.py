@@ -1,7 +1,7 @@
 """A whole job in one call."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from shortlist.errors import InvalidInputError
 from shortlist.library.earlier import Earlier, as_answers, read_votes
@@ -49,6 +49,7 @@ def top_k_rated(
     k: int,
     *,
     inputs: Iterable[Any] | None = None,
+    kind: Literal["rate"] = "rate",
     scale: tuple[float, float] | None = None,
     sigma: float | None = None,
     seed: int | None = None,
@@ -65,7 +66,7 @@ def top_k_rated(
     run = Run(
         items,
         k=k,
-        kind="rate",
+        kind=kind,
         inputs=inputs,
         scale=scale,
         sigma=sigma,

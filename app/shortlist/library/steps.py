@@ -9,6 +9,7 @@ from shortlist.library.checkpoint import OpenRound, Progress
 from shortlist.ranking import engine
 from shortlist.ranking.history import Answers, Batch, ClosedRound, History
 from shortlist.ranking.inputs import draw_inputs
+from shortlist.ranking.plan import Plan
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import Settings
 
@@ -20,6 +21,7 @@ def start(
     n_items: int, n_inputs: int, settings: Settings, seed: int, earlier: Answers | None
 ) -> Progress:
     history = History(engine.make_plan(n_items, settings), seed, earlier=earlier)
+    _check_size(history.plan)
     return _follow(Progress(settings, history, n_inputs=n_inputs), history)
 
 
@@ -30,6 +32,7 @@ def close_round(progress: Progress, answers: Answers) -> Progress:
 
 def extend(progress: Progress, budget: int, rounds: int | None) -> Progress:
     plan = engine.extend_plan(progress.history, budget, rounds)
+    _check_size(plan)
     return _follow(progress, replace(progress.history, plan=plan))
 
 
@@ -69,13 +72,19 @@ def _votes(answers: Answers | None) -> list[tuple[int, int, float]]:
     return sorted(zip(*(column.tolist() for column in columns), strict=True))
 
 
+def _check_size(plan: Plan) -> None:
+    """Refuse before any answer is paid for, never in mid-run."""
+    rounds = plan.rounds[plan.revised_after :]
+    # The later rounds of a race are ceilings, far above what it asks.
+    tasks = rounds[0].tasks if plan.strategy == "racing" else max(each.tasks for each in rounds)
+    if tasks > MAX_ROUND_TASKS:
+        raise LimitError(
+            f"A round would have {tasks:,} tasks, and the limit is {MAX_ROUND_TASKS:,}. "
+            "Set a smaller budget, or a larger gap or tolerance."
+        )
+
+
 def _follow(progress: Progress, history: History) -> Progress:
-    for planned in history.plan.rounds[len(history.rounds) :][:1]:
-        if planned.tasks > MAX_ROUND_TASKS:
-            raise LimitError(
-                f"The next round would have {planned.tasks:,} tasks, and the limit is "
-                f"{MAX_ROUND_TASKS:,}. Set a smaller budget, or a larger gap or tolerance."
-            )
     step = engine.step(history)
     if step.decision is not None:
         decided = ClosedRound(history.rounds[-1].answers, step.decision)

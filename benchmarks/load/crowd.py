@@ -15,29 +15,29 @@ from benchmarks.rig.wire import Wire
 
 WORKERS = 1000
 PACE_SECONDS = 5
-TASKS = 12_000
+LEASED = 5
+TASKS = 14_000
 
 
 async def crowd(new_database: NewDatabase) -> AsyncIterator[str]:
-    """Each leases one task at a time, which costs the server most, and obeys `retry_after`."""
+    """Each sends one answer at a time, and obeys `retry_after`."""
     seconds: list[float] = []
     ends: list[float] = []
 
     async def work(worker: Wire, dice: random.Random) -> None:
         await asyncio.sleep(dice.uniform(0, PACE_SECONDS))
         async with worker:
-            while (reply := await timed(lease(worker, 1), seconds))["state"] != "done":
+            while (reply := await timed(lease(worker, LEASED), seconds))["state"] != "done":
                 ends.append(time.time())
-                if not reply["tasks"]:
-                    await asyncio.sleep(reply["retry_after"])
-                    continue
-                await asyncio.sleep(PACE_SECONDS * dice.uniform(0.5, 1.5))
-                await timed(answer(worker, reply["tasks"]), seconds)
-                ends.append(time.time())
+                await asyncio.sleep(reply["retry_after"])
+                for task in reply["tasks"]:
+                    await asyncio.sleep(PACE_SECONDS * dice.uniform(0.5, 1.5))
+                    await timed(answer(worker, [task]), seconds)
+                    ends.append(time.time())
             ends.append(time.time())
 
     async with Server.on(new_database()).running() as server:
-        job = await open_job(server, job_body(500, strategy="contenders", budget=TASKS))
+        job = await open_job(server, job_body(500, strategy="contenders", budget=TASKS, rounds=2))
         workers = [await join(server, job) for _ in range(WORKERS)]
         outcomes = await asyncio.gather(
             *(work(worker, random.Random(seed)) for seed, worker in enumerate(workers)),

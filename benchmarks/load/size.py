@@ -2,21 +2,37 @@
 
 import asyncio
 import statistics
-from collections.abc import AsyncIterator, Awaitable, Sequence
-from contextlib import asynccontextmanager
+import time
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, closing
 
 import httpx
 import psutil
+from sqlalchemy import text
 
 from benchmarks.load.callers import Json, answer, ask, job_body, join, lease, open_job, timed
 from benchmarks.rig.databases import NewDatabase
 from benchmarks.rig.servers import API_KEY, Server
 from benchmarks.rig.wire import Wire
+from shortlist.store.database import Database
+from shortlist.store.moving import job_ids
 
 ITEMS, TASKS = 100_000, 1_000_000
 VETERANS_ANSWERS = 10_000
 SAMPLES, SAMPLE_TASKS = 100, 20
-FILLERS, FILL_TASKS = 4, 100
+FILLERS, FILL_TASKS = 100, 50_000
+
+# The rows that answering would write. Over HTTP, a million would take most of the run.
+_OPEN = "job_id = :job AND number BETWEEN :first AND :last AND available_at = 0"
+_WORKER = f"(SELECT max(id) FROM workers) - number % {FILLERS}"
+_FILL = (
+    f"""INSERT INTO leases (job_id, task, worker_id, leased_at, expires_at, ended_at, ended_by)
+    SELECT job_id, number, {_WORKER}, :now, :now, :now, 'answered' FROM tasks WHERE {_OPEN}""",
+    f"""INSERT INTO answers (job_id, task, worker_id, attempt, pair, value, status, answered_at)
+    SELECT job_id, number, {_WORKER}, 1, pair, CASE WHEN left_item < right_item THEN 1 ELSE 0 END,
+      'counted', :now FROM tasks WHERE {_OPEN}""",
+    f"UPDATE tasks SET state = 'answered', available_at = NULL WHERE {_OPEN}",
+)
 
 Figures = dict[str, float]
 
@@ -41,12 +57,13 @@ async def _measure(database_url: str, n_items: int, tasks: int) -> Figures:
 
     async with Server.on(database_url).running() as server:
         other = await open_job(server, job_body(200, strategy="uniform", budget=200_000, rounds=1))
-        body = job_body(n_items, strategy="uniform", budget=tasks, rounds=1, lease_seconds=3600)
-        async with _bystander(server, other) as waits:
-            job = await clock("Create the job and open its round", open_job(server, body))
-        figures["Another job's slowest request meanwhile, ms"] = 1000 * max(waits)
+        for name, items in (("1,000 items", 1000), ("all the items", n_items)):
+            body = job_body(items, strategy="uniform", budget=tasks, rounds=1, lease_seconds=3600)
+            async with _bystander(server, other) as waits:
+                job = await clock(f"Create a job of {name}, open its round", open_job(server, body))
+            figures[f"Another job's slowest request beside {name}, ms"] = 1000 * max(waits)
         path = f"/jobs/{job['id']}"
-        figures |= await _work_through(server, job, other, tasks)
+        figures |= await _work_through(server, database_url, job, other)
         async with _bystander(server, other) as waits:
             await clock("Decide the round", _finished(server, job))
         figures["Another job's slowest request while deciding, ms"] = 1000 * max(waits)
@@ -60,14 +77,16 @@ async def _measure(database_url: str, n_items: int, tasks: int) -> Figures:
     return figures
 
 
-async def _work_through(server: Server, job: Json, other: Json, tasks: int) -> Figures:
+async def _work_through(server: Server, database_url: str, job: Json, other: Json) -> Figures:
     """Costs are relative to a small job's in the same moments, since a machine's speed drifts."""
     control, veteran = await join(server, other), await join(server, job)
     start = await _relative_cost(await join(server, job), control)
-    await _fill([veteran], VETERANS_ANSWERS)
+    for _ in range(VETERANS_ANSWERS // 100):
+        await _turn(veteran, 100)
     practised = await _relative_cost(veteran, await join(server, other))
-    fillers = [await join(server, job) for _ in range(FILLERS)]
-    await _fill(fillers, tasks - VETERANS_ANSWERS - 3 * SAMPLES * SAMPLE_TASKS)
+    for _ in range(FILLERS):
+        (await join(server, job)).close()
+    _fill(database_url, job["id"], job["round"]["tasks"] - SAMPLES * SAMPLE_TASKS)
     end = await _relative_cost(await join(server, job), await join(server, other))
     return {
         "Cost after 10,000 own answers, times that at the start": practised / start,
@@ -92,15 +111,15 @@ async def _turn(worker: Wire, count: int) -> None:
         count -= len(tasks)
 
 
-async def _fill(workers: Sequence[Wire], tasks: int) -> None:
-    turns = iter(range(tasks // FILL_TASKS))
-
-    async def work(worker: Wire) -> None:
-        async with worker:
-            for _ in turns:
-                await _turn(worker, FILL_TASKS)
-
-    await asyncio.gather(*map(work, workers))
+def _fill(database_url: str, job_id: str, last_task: int) -> None:
+    with closing(Database(database_url)) as database:
+        for first in range(1, last_task + 1, FILL_TASKS):
+            with database.write() as connection:
+                last = min(first + FILL_TASKS - 1, last_task)
+                job = job_ids(connection)[job_id]
+                values = {"job": job, "first": first, "last": last, "now": time.time()}
+                for statement in _FILL:
+                    connection.execute(text(statement), values)
 
 
 async def _finished(server: Server, job: Json) -> Json:

@@ -18,7 +18,7 @@ WORKERS = 32
 LEASED = 20
 TASKS = 200_000
 PASSES = 3
-WARM_UP_SECONDS, SECONDS = 1, 4
+WARM_UP_SECONDS, SECONDS = 1, 3
 
 Count = Callable[[int], None]
 Loop = Callable[[Wire, Count], Awaitable[None]]

@@ -1,5 +1,6 @@
 from collections import Counter
 
+from shortlist.jobs import leasing
 from shortlist.jobs.presence import ACTIVE_SECONDS
 from tests.service.actors import ok, pair_of, refused
 
@@ -125,3 +126,15 @@ def test_sharing_leaves_work_for_the_others(requester):
     shares = [len(worker.take(8, share=True)) for worker in crowd]
     assert shares[0] == 2
     assert min(shares) >= 1
+
+
+def test_a_larger_crowd_is_told_to_ask_less_often(requester, monkeypatch):
+    monkeypatch.setattr(leasing, "POLLS_PER_SECOND", 2)
+    job = requester.create()
+    job.post("/pause")
+    first = job.join()
+    alone = first.lease()["retry_after"]
+    for _ in range(9):
+        job.join()
+
+    assert (alone, first.lease()["retry_after"]) == (2, 5)

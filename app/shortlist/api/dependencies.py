@@ -32,8 +32,7 @@ def base_url(request: Request) -> str:
 def requester_of(request: Request) -> int:
     """Programs send a key. The pages send their session cookie, and a CSRF token with changes."""
     service: Service = request.app.state.service
-    scheme, key = get_authorization_scheme_param(request.headers.get("authorization"))
-    if key and scheme.lower() == "bearer":
+    if key := _bearer(request):
         return keys.authenticate(service, key)
     secret = cookies.session_secret(request)
     if not secret:
@@ -52,17 +51,22 @@ def _requester(
     return requester_of(request)
 
 
-async def _worker_token(
-    sent: Annotated[Credentials, Depends(HTTPBearer(scheme_name="Worker token", auto_error=False))],
-) -> str:
+class _WorkerToken(HTTPBearer):
     """Checked by the operation itself, which saves a trip to the database."""
-    if sent is None:
+
+    async def __call__(self, request: Request) -> str:  # type: ignore[override]
+        if token := _bearer(request):
+            return token
         raise UnauthorizedError("Send your worker token as `Authorization: Bearer <token>`.")
-    return sent.credentials
+
+
+def _bearer(request: Request) -> str:
+    scheme, secret = get_authorization_scheme_param(request.headers.get("authorization"))
+    return secret if scheme.lower() == "bearer" else ""
 
 
 Requester = Annotated[int, Depends(_requester)]
-WorkerToken = Annotated[str, Depends(_worker_token)]
+WorkerToken = Annotated[str, Depends(_WorkerToken(scheme_name="Worker token"))]
 
 Id = Annotated[str, Path(), NoNul]
 Limit = Annotated[int, Query(ge=1, le=paging.MAX_PAGE_SIZE)]

@@ -19,12 +19,18 @@ RETRY_SECONDS = {
     "consent": 2.0,
     "other_crowd": 2.0,
 }
+POLLS_PER_SECOND = 150
+"""From all of a job's workers together, so that waiting costs the server less than work."""
+LONGEST_RETRY_SECONDS = 20
 
 
 def lease(service: Service, token: str, request: LeaseRequest) -> Leases:
     """Up to `count` tasks: the worker's own live leases, then new ones."""
     with shift_of(service, token) as shift:
         reply = _leave(shift) or _prepare(shift) or _work(shift, request)
+        if reply.state == "wait":
+            spread = min(_crowd_size(shift) / POLLS_PER_SECOND, LONGEST_RETRY_SECONDS)
+            reply.retry_after = max(reply.retry_after, round(spread, 2))
         return _count_waiting(shift, reply)
 
 
@@ -131,10 +137,14 @@ def _allowance(shift: Shift, request: LeaseRequest) -> int:
     if shift.rules.quota is not None:
         count = min(count, shift.rules.quota - shift.worker.answered)
     if request.share and count > 1:
-        since = shift.now - ACTIVE_SECONDS
-        crowd = workers.count_working(shift.connection, shift.worker.job_id, since) or 1
+        crowd = _crowd_size(shift)
         count = max(1, shift.queue.count_available(at_most=count * crowd) // crowd)
     return count
+
+
+def _crowd_size(shift: Shift) -> int:
+    since = shift.now - ACTIVE_SECONDS
+    return workers.count_working(shift.connection, shift.worker.job_id, since) or 1
 
 
 def _why_nothing(shift: Shift) -> str:

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from shortlist.errors import UnauthorizedError
-from shortlist.jobs import content
 from shortlist.jobs.identifiers import digest, task_id, task_number
 from shortlist.jobs.service import Service, moment
 from shortlist.ranking.history import LEFT_WINS, RIGHT_WINS
@@ -24,6 +24,7 @@ UNKNOWN_TOKEN = "This worker token is unknown; join the job with its code to get
 
 # One model does the work of many people, and is not paid to wait.
 _FOR_MODELS = {"quota": None, "max_wait_seconds": None, "recruiting": None, "auto_block": False}
+_TASKS = TypeAdapter(list[Task])
 _SIDE_COUNTERS = {LEFT_WINS: "lefts", RIGHT_WINS: "rights"}
 _CHECK_COUNTERS = {AnswerStatus.PASSED: "checks_passed", AnswerStatus.FAILED: "checks_failed"}
 
@@ -75,22 +76,21 @@ class Shift:
     def show(self, expiries: Mapping[int, float]) -> list[Task]:
         """Leased tasks, given by number and in order, as the worker sees them."""
         displays = tasks.display(self.connection, self.worker.job_id, [*expiries], self.worker.id)
-        return [self._show(displays[number], expiry) for number, expiry in expiries.items()]
-
-    def _show(self, display: tasks.Display, expiry: float) -> Task:
-        left = content.shown(display.left)
-        right = content.shown(display.right) if display.right else None
-        return Task(
-            id=task_id(self.worker.task_key, display.number),
-            round=display.round or self.worker.round,
-            attempt=display.earlier_attempts + 1,
-            expires_at=moment(expiry),
-            left=left if right else None,
-            right=right,
-            item=None if right else left,
-            input=content.shown(display.input) if display.input else None,
-            practice=display.purpose == Purpose.PRACTICE or None,
+        return _TASKS.validate_python(
+            [self._fields(displays[number], expiry) for number, expiry in expiries.items()]
         )
+
+    def _fields(self, display: tasks.Display, expiry: float) -> dict[str, object]:
+        return {
+            "id": task_id(self.worker.task_key, display.number),
+            "round": display.round or self.worker.round,
+            "attempt": display.earlier_attempts + 1,
+            "expires_at": moment(expiry),
+            "left" if display.right else "item": display.left,
+            "right": display.right,
+            "input": display.input,
+            "practice": display.purpose == Purpose.PRACTICE or None,
+        }
 
 
 @contextmanager

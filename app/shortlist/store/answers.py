@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from shortlist.store import tasks
-from shortlist.store.database import bulk_insert
+from shortlist.store.database import insert_few
 from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import AnswerStatus
 from shortlist.store.tables.base import inline
@@ -37,7 +37,6 @@ class Exported(NamedTuple):
     input: int | None
 
 
-_ADD = Prepared(insert(answers))
 _OWN = Prepared(
     select(*answers.c[AnswerRow._fields]).where(
         answers.c.job_id == bindparam("job"),
@@ -55,10 +54,8 @@ _COUNTED = _IN_SPAN & (answers.c.status == inline(AnswerStatus.COUNTED))
 
 
 def add(connection: Connection, rows: Sequence[AnswerRow]) -> None:
-    if len(rows) == 1:
-        _ADD.run(connection, rows[0]._asdict())
-    elif rows:
-        bulk_insert(connection, answers, AnswerRow._fields, rows)
+    if rows:
+        insert_few(connection, answers, [row._asdict() for row in rows])
 
 
 def own(connection: Connection, job_id: int, numbers: list[int], worker: int) -> list[AnswerRow]:

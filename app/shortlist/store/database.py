@@ -3,11 +3,12 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import psycopg
+from pydantic_core import from_json, to_json
 from sqlalchemy import (
     URL,
     Connection,
@@ -122,6 +123,18 @@ def analyse(connection: Connection, table: Table, columns: Sequence[str]) -> Non
         connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.name} ({', '.join(columns)})")
 
 
+def insert_few(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+    """Rows of plain values in one prepared statement; COPY takes longer than that to start."""
+    driver: Any = connection.connection.dbapi_connection
+    columns = ", ".join(rows[0])
+    if _is_postgresql(connection):
+        source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table.name}, %s)"
+        driver.execute(f"INSERT INTO {table.name} ({columns}) {source}", [to_json(rows).decode()])
+    else:
+        marks = ", ".join(f":{column}" for column in rows[0])
+        driver.executemany(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", rows)
+
+
 def bulk_insert(
     connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
@@ -174,6 +187,9 @@ def _sqlite_engine(url: URL, connections: int) -> Engine:
         connection.execute("PRAGMA synchronous = FULL")
         # Erased data must not linger in the file's free pages.
         connection.execute("PRAGMA secure_delete = ON")
+        # Answers touch the same index pages again and again, so fewer checkpoints write less.
+        connection.execute("PRAGMA wal_autocheckpoint = 4000")
+        connection.execute("PRAGMA cache_size = -8000")
 
     return engine
 
@@ -181,7 +197,12 @@ def _sqlite_engine(url: URL, connections: int) -> Engine:
 def _postgresql_engine(url: URL, connections: int) -> Engine:
     # Last in, first out: a few busy connections keep their plans and caches warm.
     engine = create_engine(
-        url, pool_size=connections, max_overflow=0, pool_use_lifo=True, hide_parameters=True
+        url,
+        pool_size=connections,
+        max_overflow=0,
+        pool_use_lifo=True,
+        hide_parameters=True,
+        json_deserializer=from_json,
     )
 
     @event.listens_for(engine, "connect")

@@ -6,6 +6,7 @@ For a lease or an answer, SQLAlchemy's work on each call costs more than the dat
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
 from sqlalchemy import (
     ClauseElement,
     ColumnElement,
@@ -23,7 +24,7 @@ from sqlalchemy.types import UserDefinedType
 Converter = Callable[[Any], Any]
 
 _DIALECTS: dict[str, Dialect] = {
-    "sqlite": sqlite.dialect(paramstyle="named"),
+    "sqlite": sqlite.dialect(paramstyle="named", json_deserializer=from_json),
     "postgresql": postgresql.psycopg.dialect(),  # type: ignore[no-untyped-call]
 }
 
@@ -40,6 +41,7 @@ class Prepared:
 
     def __init__(self, statement: ReturnsRows) -> None:
         self._statement = statement
+        self._gives_rows = len(statement.exported_columns) > 0
         self._compiled: dict[tuple[str, ...], _Compiled] = {}
 
     def run(self, connection: Connection, values: Mapping[str, Any]) -> list[Sequence[Any]]:
@@ -52,7 +54,7 @@ class Prepared:
             parameters[name] = write(parameters[name])
         driver: Any = connection.connection.dbapi_connection
         cursor = driver.execute(sql, parameters)
-        rows = cursor.fetchall() if self._statement.exported_columns else []
+        rows = cursor.fetchall() if self._gives_rows else []
         return [_read(row, readers) for row in rows] if readers else rows
 
 

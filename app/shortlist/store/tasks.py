@@ -269,7 +269,7 @@ class Queue(NamedTuple):
         return {"job": self.job_id, "in_round": self.round, "now": self.now}
 
     def _offers(self, statement: Prepared, **values: int) -> list[Offer]:
-        return [Offer(*row) for row in statement.run(self.connection, self._scope | values)]
+        return list(map(Offer._make, statement.run(self.connection, self._scope | values)))
 
 
 def add(connection: Connection, rows: Iterable[Sequence[int | None]]) -> None:

@@ -67,6 +67,8 @@ class WorkerRow(NamedTuple):
     seen_at: float
     consented_at: float | None
     was_dismissed: bool
+    is_waiting: bool
+    practised: int
     waited_seconds: float
     answered: int
     lefts: int
@@ -99,7 +101,7 @@ _SEEN_SINCE = (
     & (workers.c.crowd == _CURRENT_CROWD.scalar_subquery())
 )
 _SEEN = select(*workers.c[Presence._fields]).where(_SEEN_SINCE)
-_COUNT_WORKING = select(func.count()).where(_SEEN_SINCE, workers.c.stage == Stage.WORKING)
+_COUNT_WORKING = Prepared(select(func.count()).where(_SEEN_SINCE, workers.c.stage == Stage.WORKING))
 
 
 def add(connection: Connection, job_id: int, now: float, **columns: object) -> int:
@@ -158,7 +160,7 @@ def seen_since(connection: Connection, job_id: int, since: float) -> Sequence[Pr
 
 
 def count_working(connection: Connection, job_id: int, since: float) -> int:
-    return int(connection.execute(_COUNT_WORKING, {"job": job_id, "since": since}).scalar_one())
+    return int(_COUNT_WORKING.run(connection, {"job": job_id, "since": since})[0][0])
 
 
 def count_people(connection: Connection, job_id: int) -> int:

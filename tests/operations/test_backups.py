@@ -2,9 +2,8 @@ import sqlite3
 import stat
 from contextlib import closing
 
-import pytest
-
 from shortlist.store import moving
+from shortlist.store.database import Database
 from shortlist.store.tables import metadata
 from tests.operations.furnished import furnish
 from tests.operations.sites import site_on
@@ -70,9 +69,8 @@ def test_a_job_moves_from_sqlite_in_mid_round(sqlite_url, database_url, shortlis
 
         assert imported == {"id": made.job.id}
         assert seen_from(new, made.job) == before
-        assert all(
-            rows == new.contents()[name][: len(rows)] for name, rows in others.items() if rows
-        )
+        after = new.contents()
+        assert all(rows == after[name][: len(rows)] for name, rows in others.items())
         assert len(ok(new.operator.call("GET", "/jobs"))["data"]) == 4
         assert "already" in shortlist.error("import-job", "job.db", "--database-url", database_url)
         assert carry_on(new, made) == ["id-0", "id-1"]
@@ -122,30 +120,50 @@ def test_nothing_is_overwritten_or_made_from_nothing(sqlite_url, shortlist, tmp_
         assert "exists" in shortlist.error("backup", "all.db", "--database-url", sqlite_url)
         assert "in use" in shortlist.error("restore", "all.db", "--database-url", sqlite_url)
         assert "no file" in shortlist.error("backup", "other.db")
+        assert "no file" in shortlist.error("export-job", "job_1", "other.db")
         assert "no file" in shortlist.error("restore", "typo.db")
         assert "no folder" in shortlist.error("backup", "typo/all.db")
         assert site.contents() == before
     assert [path.name for path in (tmp_path / "cwd").iterdir()] == ["all.db"]
 
 
-@pytest.mark.parametrize("command", ["restore", "import-job"])
-@pytest.mark.parametrize(
-    ("spoil", "cause"),
-    [
-        (lambda data: data[: len(data) // 2], "malformed"),
-        (lambda data: b"id,text\n" * 100, "not a database"),
-        (lambda data: b"", "holds no data"),
-    ],
-)
-def test_a_damaged_file_is_named_and_restores_nothing(
-    sqlite_url, shortlist, tmp_path, command, spoil, cause
-):
+def test_a_damaged_file_is_named_and_restores_nothing(sqlite_url, shortlist, tmp_path):
     with site_on(sqlite_url) as site:
         site.operator.create()
     good, bad = tmp_path / "good.db", tmp_path / "bad.db"
     shortlist.run("backup", good, "--database-url", sqlite_url)
-    bad.write_bytes(spoil(good.read_bytes()))
+    data = good.read_bytes()
+    damage = {
+        "malformed": data[: len(data) // 2],
+        "not a database": b"id,text\n" * 100,
+        "holds no data": b"",
+    }
 
-    line = shortlist.error(command, bad)
-    assert (cause in line, "bad.db" in line) == (True, True)
-    shortlist.run(command, good)
+    for command in ("restore", "import-job"):
+        target = ("--database-url", f"sqlite:///{command}.db")
+        for cause, content in damage.items():
+            bad.write_bytes(content)
+            line = shortlist.error(command, bad, *target)
+            assert (cause in line, "bad.db" in line) == (True, True)
+        shortlist.run(command, good, *target)
+
+
+def test_a_restore_leaves_another_programs_tables_alone(sqlite_url, database_url, shortlist):
+    with site_on(sqlite_url) as site:
+        job = site.operator.create()
+    shortlist.run("backup", "all.db", "--database-url", sqlite_url)
+    with closing(Database(database_url)) as target, target.write() as connection:
+        connection.exec_driver_sql("CREATE TABLE theirs (id TEXT)")
+
+    shortlist.run("restore", "all.db", "--database-url", database_url)
+    with site_on(database_url) as site:
+        assert Job(site.operator, job.created).join().take()
+
+
+def test_a_command_that_the_database_fails_names_the_cause(sqlite_url, shortlist):
+    with site_on(sqlite_url) as site, site.service.database.write() as connection:
+        connection.exec_driver_sql("DROP TABLE api_keys")
+
+    assert "no such table" in shortlist.error("keys", "list", "--database-url", sqlite_url)
+    unopened = shortlist.error("keys", "list", "--database-url", "sqlite:///missing/a.db")
+    assert unopened.count("unable to open") == 1

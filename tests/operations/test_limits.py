@@ -81,3 +81,9 @@ def test_deep_nesting_is_refused_by_name(site):
     reply = site.operator.call("POST", "/jobs", JSON, content=b"[" * 50_000 + b"]" * 50_000)
 
     assert "nested too deeply" in refused(reply, 400)["detail"]
+
+
+def test_json_in_another_encoding_is_refused_by_name(site):
+    reply = site.operator.call("POST", "/keys", JSON, content='{"name": "Zoë"}'.encode("cp1252"))
+
+    assert "UTF-8" in refused(reply, 400)["detail"]

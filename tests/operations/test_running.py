@@ -1,12 +1,14 @@
 """What an operator sees: health, metrics, the log, a proxy and a shutdown."""
 
 import json
+import logging
 import signal
 import socket
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from shortlist.logs import log_to_stderr
 from tests.operations.sites import site_on
 from tests.processes.servers import API_KEY, ServerProcess
 from tests.service.actors import Requester, eventually, ok, refused
@@ -94,6 +96,20 @@ def test_a_shutdown_finishes_the_request_in_hand_and_the_log_holds_no_secret(sql
     assert any(line.get("job") == job.id and line["time"] for line in lines)
     secrets = (API_KEY, key, worker.secret, code)
     assert [text for text in (*secrets, "P123", "Known Name", "127.0.0.1") if text in log] == []
+
+
+def test_a_fault_that_repeats_is_logged_once_and_hides_no_other(monkeypatch, capsys):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    log_to_stderr("info")
+    faults = (lambda: {}["first"], lambda: {}["second"])
+    for fault in faults * 3:
+        try:
+            fault()
+        except KeyError:
+            logging.getLogger("shortlist").exception("It failed.")
+
+    lines = [json.loads(line) for line in capsys.readouterr().err.splitlines()]
+    assert [line["exc_info"].split()[-1] for line in lines] == ["'first'", "'second'"]
 
 
 def is_listening(address):

@@ -60,6 +60,26 @@ def test_a_round_closes_at_its_deadline_which_a_pause_postpones(requester, clock
     assert (job.get()["status"], job.get()["round"]["closed_by"]) == ("done", "deadline")
 
 
+def test_a_round_is_postponed_only_by_its_own_part_of_a_pause(requester, clock, sweep):
+    job = requester.create(40, budget=1200, round_seconds=100)
+    job.post("/pause")
+    clock.advance(500)
+    job.post("/close-round", round=1)
+    sweep()
+    clock.advance(30)
+
+    deadline = datetime.fromisoformat(job.post("/resume")["round"]["deadline"])
+    assert deadline.timestamp() == clock() + 100
+
+    job.post("/pause")
+    job.post("/finish")
+    sweep()
+    clock.advance(500)
+    extended = job.post("/extend", budget=100)
+    clock.advance(30)
+    assert job.post("/resume")["round"] == extended["round"]
+
+
 def test_a_worker_who_waits_too_long_gets_a_paid_exit(requester, clock):
     job = requester.create(budget=6, rounds=1, max_wait_seconds=50, recruiting={})
     job.join(participant="holder").take(6)
@@ -99,6 +119,10 @@ def test_a_timed_job_gives_any_crowd_all_its_rounds_and_all_its_time(
     result = job.get("/result")
     assert (result["rounds"], result["tasks"]) == (3, given)
     assert given >= 0.9 * 20 * per_minute
+    methods = job.get("/report")["methods"]
+    assert "sized to the turnout" in methods
+    assert ("unanswered" in methods, "revised" in methods) == (False, False)
+    refused(job.call("GET", "/result", params={"revision": 1}), 404)
 
 
 def test_a_timed_job_waits_for_a_late_crowd_to_see_every_item(requester, clock, sweep):

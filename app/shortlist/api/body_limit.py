@@ -41,7 +41,8 @@ class _Body:
         chunk = message.get("body", b"")
         self._bytes += len(chunk)
         await self._check_size(self._bytes)
-        if self._is_requesters and "json" in headers.get("content-type", "").lower():
+        # Older releases of FastAPI take a body with no type for JSON.
+        if self._is_requesters and "json" in headers.get("content-type", "json").lower():
             self._containers += chunk.count(b"{") + chunk.count(b"[")
         if self._containers > MOST_CONTAINERS:
             raise HTTPException(413, f"The JSON has over {MOST_CONTAINERS:,} objects and lists.")

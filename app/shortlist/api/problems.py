@@ -37,6 +37,11 @@ _HEADERS = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
     HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": "1"},
 }
+# FastAPI says only that it could not parse the body.
+_UNREADABLE: dict[type, str] = {
+    RecursionError: "The JSON is nested too deeply; no request has over 6 levels.",
+    UnicodeDecodeError: "The body is not UTF-8; encode it as that.",
+}
 
 
 def install(app: FastAPI) -> None:
@@ -66,9 +71,8 @@ async def _invalid(_: Request, error: RequestValidationError) -> Response:
 
 
 async def _http_error(_: Request, error: HTTPException) -> Response:
-    is_deep = isinstance(error.__cause__, RecursionError)
-    detail = "The JSON is nested too deeply; no request has over 6 levels." if is_deep else None
-    return _respond(_plain(HTTPStatus(error.status_code), detail or error.detail), error.headers)
+    detail = _UNREADABLE.get(type(error.__cause__), error.detail)
+    return _respond(_plain(HTTPStatus(error.status_code), detail), error.headers)
 
 
 async def _fault(_: Request, __: Exception) -> Response:

@@ -18,7 +18,8 @@ class RateLimit:
     """Each key, token or session has its own allowance, so a classroom can share one address.
 
     A request is charged to its address if it has none of these, or one that is new this minute.
-    That bounds both guessing and the counts kept. They live in memory, and for a minute at most.
+    That bounds the counts kept, which live in memory for a minute at most. Credentials are not
+    checked here, so this stops a runaway client, and not a flood that is meant.
     """
 
     def __init__(self, app: ASGIApp, per_minute: int, clock: Clock) -> None:

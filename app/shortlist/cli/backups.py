@@ -36,10 +36,9 @@ def export_job(
 ) -> None:
     """Copy a whole job into one file, for import-job."""
     from shortlist.jobs import backups
-    from shortlist.jobs.service import open_service
 
-    with busy("Exporting"), open_service(load_config(database_url)) as service:
-        job = backups.export_job(service, job_id, file)
+    with busy("Exporting"):
+        job = backups.export_job(load_config(database_url), job_id, file)
     if not job.is_finished:
         warn(["The job is not finished. Answers that it gets from now on are not in the file."])
     _report(f"Exported {job_id} to {file}.", as_json, id=job_id, file=file)

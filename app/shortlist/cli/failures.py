@@ -2,7 +2,7 @@
 
 import typer
 
-from shortlist.errors import ShortlistError
+from shortlist.errors import ShortlistError, UnavailableError
 
 
 def describe(error: Exception) -> str:
@@ -13,6 +13,8 @@ def describe(error: Exception) -> str:
             return f"{error.format_message().rstrip('.')}. See --help.".replace("?.", "?")
         case typer.Abort():
             return "Stopped; nothing was changed."
+        case UnavailableError() if error.cause not in error.detail:
+            return f"{error.detail} Cause: {error.cause}"
         case ShortlistError():
             return error.detail
         case ValidationError():

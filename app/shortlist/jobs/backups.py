@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from shortlist.config import Config
 from shortlist.errors import ConflictError, InvalidInputError, NotFoundError
 from shortlist.jobs.keys import FIRST_REQUESTER
-from shortlist.jobs.service import Service
+from shortlist.jobs.service import Service, open_service
 from shortlist.store import jobs, moving, requesters
 from shortlist.store.copying import copy_database
 from shortlist.store.database import Database
@@ -21,9 +21,7 @@ from shortlist.store.migrate import changing_schema, migrate, upgrade
 
 def back_up(config: Config, path: Path) -> None:
     """Safe while servers run. It migrates nothing, so it can come before an upgrade."""
-    with closing(Database(config.database_url)) as source, _new_file(path) as target:
-        if source.is_sqlite:
-            _check_exists(Path(source.url.database or ""))
+    with _new_file(path) as target, _existing(config) as source:
         copy_database(source, target)
 
 
@@ -35,9 +33,9 @@ def restore(config: Config, path: Path) -> None:
         migrate(target)
 
 
-def export_job(service: Service, job_id: str, path: Path) -> JobRow:
+def export_job(config: Config, job_id: str, path: Path) -> JobRow:
     """The job as it is at one moment, with its workers, leases, answers and uploads."""
-    with service.database.read() as source:
+    with _existing(config), open_service(config) as service, service.database.read() as source:
         job = _job_in(source, job_id, "the database")
         with _new_file(path) as file, changing_schema(file, wal=False) as target:
             upgrade(target)
@@ -83,6 +81,13 @@ def _check_exists(path: Path) -> None:
     """SQLite would make an empty file."""
     if not path.is_file():
         raise NotFoundError(f"There is no file {path}.")
+
+
+def _existing(config: Config) -> closing[Database]:
+    database = Database(config.database_url)
+    if database.is_sqlite:
+        _check_exists(Path(database.url.database or ""))
+    return closing(database)
 
 
 def _opened(path: Path) -> closing[Database]:

@@ -30,7 +30,7 @@ def resume(service: Service, requester: int, job_id: str) -> Job:
     with changing(service, requester, job_id) as (connection, job):
         _refuse_finished(job)
         if job.paused_at is not None:
-            _postpone(connection, job, service.clock() - job.paused_at)
+            _postpone(connection, job, job.paused_at, service.clock())
             running = {"status": JobStatus.RUNNING, "paused_at": None}
             job = _carry_out(service, connection, job, "resume", **running)
         return show_job(service, connection, job)
@@ -101,12 +101,15 @@ def _carry_out(
     return jobs.change(connection, job.id, **columns)
 
 
-def _postpone(connection: Connection, job: JobRow, seconds: float) -> None:
-    deadline = rounds.get(connection, job.id, job.round).deadline
-    if deadline is not None:
-        closes_at = WorkRules.model_validate(job.rules).closes_at
-        later = min(deadline + seconds, closes_at.timestamp()) if closes_at else deadline + seconds
-        rounds.change(connection, job.id, job.round, deadline=later)
+def _postpone(connection: Connection, job: JobRow, paused_at: float, now: float) -> None:
+    current = rounds.get(connection, job.id, job.round)
+    if current.deadline is None or current.closed_at is not None:
+        return
+    # The round may have opened during the pause.
+    later = current.deadline + now - max(paused_at, current.opened_at or now)
+    if closes_at := WorkRules.model_validate(job.rules).closes_at:
+        later = min(later, closes_at.timestamp())
+    rounds.change(connection, job.id, job.round, deadline=later)
 
 
 def _cancel(service: Service, connection: Connection, job: JobRow) -> JobRow:

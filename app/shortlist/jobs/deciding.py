@@ -98,6 +98,6 @@ def _outcome(
 def _finish(service: Service, connection: Connection, job: JobRow, result: dict[str, Any]) -> None:
     now = service.clock()
     revisions.set_result(connection, job.id, job.revision, result)
-    job = jobs.change(connection, job.id, status=JobStatus.DONE, finished_at=now)
+    job = jobs.change(connection, job.id, status=JobStatus.DONE, finished_at=now, paused_at=None)
     summary = {"revision": job.revision, "tasks": result["tasks"], "rounds": result["rounds"]}
     events.emit(connection, job, "job.done", summary, now)

@@ -55,7 +55,7 @@ def sweeping(service: Service) -> Iterator[None]:
 def _run(service: Service, stopping: threading.Event) -> None:
     def tend(job_id: int) -> None:
         with _surviving_errors():
-            while _tend(service, job_id) and not stopping.is_set():
+            while not stopping.is_set() and _tend(service, job_id):
                 pass
 
     def do(chore: Chore) -> None:

@@ -1,6 +1,6 @@
 """Copying a whole database, from either kind to either kind, at whatever revision it has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import (
@@ -13,6 +13,7 @@ from sqlalchemy import (
     event,
     func,
     insert,
+    inspect,
     select,
 )
 
@@ -39,8 +40,9 @@ def copy_database(source: Database, target: Database) -> None:
                 raise ConflictError(
                     f"The database {target.url.database} is in use already; name an empty one."
                 )
+            foreign = inspect(new).get_table_names()
             upgrade(new, revision)
-            for table in _reflect(new).sorted_tables:
+            for table in _reflect(new, without=foreign).sorted_tables:
                 for rows in _read(source, old, tables.tables[table.name]):
                     new.execute(insert(table), rows)
                 _resume_numbering(new, table)
@@ -63,7 +65,7 @@ def _read(source: Database, connection: Connection, table: Table) -> Iterator[Ro
         yield from rows_of(connection, table)
 
 
-def _reflect(connection: Connection) -> MetaData:
+def _reflect(connection: Connection, without: Sequence[str] = ()) -> MetaData:
     metadata = MetaData()
 
     @event.listens_for(metadata, "column_reflect")
@@ -71,7 +73,7 @@ def _reflect(connection: Connection) -> MetaData:
         if isinstance(column["type"], JSON):
             column["type"] = Json
 
-    metadata.reflect(connection, only=lambda name, _: name != "alembic_version")
+    metadata.reflect(connection, only=lambda name, _: name not in ("alembic_version", *without))
     return metadata
 
 

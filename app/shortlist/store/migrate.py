@@ -48,7 +48,7 @@ def naming_faults(database: Database) -> Iterator[None]:
         cause = str(error.orig).splitlines()[0]
         # Without its query, where a password may be given too.
         name = database.url.set(query={})
-        raise UnavailableError(f"Cannot use the database {name}: {cause}") from error
+        raise UnavailableError(f"Cannot use the database {name}: {cause}") from error.orig
 
 
 def revision_of(connection: Connection) -> str | None:

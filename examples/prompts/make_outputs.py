@@ -1,4 +1,6 @@
-"""Invent what 300 prompts made of 50 inputs, as a long table on standard output.
+"""Invent what prompts made of test inputs, as a long table on standard output.
+
+    python make_outputs.py PROMPTS INPUTS
 
 Each output states its own quality, which the mock model and the simulated people go by. A prompt's
 true quality is in the column `truth`, which Shortlist ignores.
@@ -8,21 +10,20 @@ import csv
 import random
 import sys
 
-PROMPTS, INPUTS = 300, 50
 LUCK = 0.5
 """The standard deviation of a prompt's quality from one input to the next."""
 
 
-def main() -> None:
+def main(prompts: int, inputs: int) -> None:
     dice = random.Random(1)
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["item", "input", "output", "truth"])
-    for prompt in range(1, PROMPTS + 1):
+    for prompt in range(1, prompts + 1):
         truth = dice.gauss(0, 1)
-        for test in range(1, INPUTS + 1):
+        for test in range(1, inputs + 1):
             output = f"A reply of quality={dice.gauss(truth, LUCK):.2f}"
             table.writerow([f"prompt-{prompt}", f"Customer's email {test}", output, f"{truth:.3f}"])
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]), int(sys.argv[2]))

@@ -155,7 +155,8 @@ def test_a_cheat_is_blocked_and_their_tasks_are_asked_again(requester, finish, c
     assert row["answered"] <= 20
     [entry] = job.get("/audit")["data"]
     assert (entry["actor"], entry["action"]) == ("automatic", "void")
-    assert finish(job)["tasks"] == 400
+    assert finish(job)["tasks"] == job.get()["plan"]["tasks"] == 400
+    assert any("replacing workers" in text for text in job.created["plan"]["warnings"])
     assert cheat.id not in {row["worker"] for row in job.exported()}
 
 

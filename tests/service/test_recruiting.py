@@ -35,7 +35,33 @@ def test_a_prolific_participant_is_one_worker_and_leaves_with_the_code(requester
     }
     assert arrive(job, "pid1").lease()["state"] == "quota"
     codes = {way["code"] for way in job.created["rules"]["recruiting"]["exits"].values()}
-    assert len(codes) == 3
+    assert len(codes) == 4
+
+
+def test_the_completion_code_is_only_for_those_who_gave_time(requester):
+    job = requester.create(recruiting=PROLIFIC, practice=PRACTICE, pricing=PAY)
+    learner, idler, swept_up = (arrive(job, pid) for pid in ("learner", "idler", "swept-up"))
+    learner.judge(learner.take())
+    job.post("/block", workers=[swept_up.id])
+    job.post("/cancel")
+    ways_out = [each.lease()["exit"] for each in (learner, idler, swept_up, arrive(job, "late"))]
+
+    assert [way["reason"] for way in ways_out] == ["completed", *["not_needed"] * 3]
+    rows = payments(job)
+    assert [row["completion_code"] for row in rows] == [way["code"] for way in ways_out]
+    assert [row["status"] for row in rows] == ["completed", "not_needed", "blocked", "not_needed"]
+    assert [row["earned"] for row in rows] == ["0.06", *["0.00"] * 3]
+
+
+def test_someone_who_only_waited_for_the_end_is_paid(requester, clock):
+    job = requester.create(recruiting=PROLIFIC)
+    job.post("/pause")
+    waiter = arrive(job, "waiter")
+    waiter.lease()
+    clock.advance(30)
+    job.post("/cancel")
+
+    assert [waiter.lease()["exit"]["reason"] for _ in range(2)] == ["completed"] * 2
 
 
 def test_any_platform_gets_its_participant_back_in_the_redirect(requester):

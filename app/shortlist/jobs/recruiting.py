@@ -8,12 +8,13 @@ from shortlist.jobs.identifiers import new_join_code
 from shortlist.schemas.rules import CrowdSettings, Exit, ExitName, Recruiting, WorkRules
 from shortlist.schemas.work import Farewell, JoinRequest
 from shortlist.store.states import Stage
+from shortlist.store.workers import OnDuty, WorkerRow
 
 _PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc={code}"
 # A place there is a fixed reward for a bounded time, so work and waiting both need an end.
 _PROLIFIC_RULES = {"quota": 60, "max_wait_seconds": 120.0, "spares": 0.15, "lease_seconds": 120.0}
 
-# Blocked workers leave as if they had finished. Platforms allow no withholding of pay for
+# Blocked workers leave as if the job had ended. Platforms allow no withholding of pay for
 # disagreeing with a check, and a cheat who is told would come back better prepared.
 _EXIT_OF: dict[str, ExitName] = {
     Stage.WAITED: "waited",
@@ -48,13 +49,19 @@ def identify(rules: WorkRules, request: JoinRequest) -> tuple[str | None, str | 
     return participant.strip(), request.link.get(recruiting.session_parameter or "")
 
 
-def farewell(rules: WorkRules, stage: str, participant: str | None) -> Farewell:
-    reason = _EXIT_OF.get(stage, "completed")
+def took_part(worker: OnDuty | WorkerRow) -> bool:
+    return bool(worker.answered or worker.practised or worker.is_waiting or worker.waited_seconds)
+
+
+def farewell(rules: WorkRules, stage: str, worker: OnDuty | WorkerRow) -> Farewell:
+    # The completion code claims a whole place's reward, so arriving is not enough for it.
+    is_unpaid = rules.recruiting and not took_part(worker)
+    reason = _EXIT_OF.get(stage, "not_needed" if is_unpaid else "completed")
     way_out = rules.recruiting.exits[reason] if rules.recruiting else Exit()
     url = way_out.url
     if url:
         url = url.replace("{code}", way_out.code or "")
-        url = url.replace("{participant}", quote(participant or "", safe=""))
+        url = url.replace("{participant}", quote(worker.participant or "", safe=""))
     return Farewell(reason=reason, code=way_out.code, url=url)
 
 

@@ -99,10 +99,10 @@ def payments_csv(service: Service, requester: int, job_id: str) -> Iterator[str]
     def cells(row: WorkerRow) -> Sequence[object]:
         shown = _show(job, rules, row, None)
         has_exit = row.was_dismissed or shown.status == "completed" or Stage(row.stage).is_over
-        code = recruiting.farewell(rules, row.stage, row.participant).code if has_exit else None
+        code = recruiting.farewell(rules, row.stage, row).code if has_exit else None
         # By the tasks done, not by the time that a worker's own browser claims.
         paid_seconds = row.answered * pricing.seconds_per_task + row.waited_seconds
-        if row.answered or row.stage in (Stage.WAITED, Stage.FAILED_PRACTICE):
+        if recruiting.took_part(row) or row.stage == Stage.FAILED_PRACTICE:
             paid_seconds += crew.preparation_seconds(pricing)
         earned = paid_seconds / 3600 * pricing.hourly_pay
         bonus = max(0, earned - plan.places.reward) if plan.places else 0
@@ -147,7 +147,7 @@ def _status(job: JobRow, rules: WorkRules, row: WorkerRow) -> str:
         return "completed"
     if not job.is_finished:
         return row.stage
-    return "completed" if row.was_dismissed else "left"
+    return recruiting.farewell(rules, row.stage, row).reason if row.was_dismissed else "left"
 
 
 def _conduct(service: Service, job: JobRow) -> dict[int, Conduct]:

@@ -100,6 +100,11 @@ def warnings(request: CrowdSettings, rules: WorkRules, pricing: Pricing) -> list
         found.append(f"Prolific requires at least {least} an hour.")
     if is_prolific and not pricing.platform_fee:
         found.append("The cost leaves out Prolific's fee: 33.3% (0.333) for academics, else 42.8%.")
+    if rules.auto_block:
+        found.append(
+            "The cost leaves out replacing workers who are blocked, since their number is "
+            "unknown. Keep some money in reserve."
+        )
     if rules.auto_block and len(request.checks) < FEWEST_CHECKS:
         found.append(
             f"With fewer than {FEWEST_CHECKS} checks, automatic blocking catches workers who keep "

@@ -27,7 +27,8 @@ class Worker(BaseModel):
     crowd: str
     status: str
     """`consent`, `practice`, `working`, `completed`, `waited`, `no_consent`, `failed_practice`,
-    `blocked`, `voided`, `erased`, or in a finished job `left`: gone before their share was done."""
+    `blocked`, `voided` or `erased`. In a finished job also `left`, gone before their share was
+    done, and `not_needed`, recruited but too late for any work."""
     joined_at: datetime
     seen_at: datetime
     consented_at: datetime | None

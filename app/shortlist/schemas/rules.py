@@ -23,7 +23,7 @@ Parameter = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]{1,50}$")]
 CompletionCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Redirect = Annotated[str, StringConstraints(pattern=r"^https?://[!-~]+$", max_length=2000)]
 
-ExitName = Literal["completed", "waited", "no_consent", "failed_practice"]
+ExitName = Literal["completed", "waited", "no_consent", "failed_practice", "not_needed"]
 
 
 class Exit(Request):

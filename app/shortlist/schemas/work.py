@@ -81,7 +81,7 @@ class Task(BaseModel):
 
 class Farewell(BaseModel):
     reason: str
-    """`completed`, `waited`, `no_consent` or `failed_practice`."""
+    """`completed`, `waited`, `no_consent`, `failed_practice` or `not_needed`."""
     code: str | None = None
     url: str | None = None
 

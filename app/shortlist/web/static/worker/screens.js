@@ -36,6 +36,11 @@ const MESSAGES = {
     "This job ends here for you",
     "A practice question was missed twice. Thank you for trying.",
   ],
+  not_needed: [
+    "warn",
+    "This job needs no more people",
+    "There is no work left for you. Please give your place back where you started. Thank you for coming.",
+  ],
   correct: ["good", "That is right", ""],
   incorrect: ["warn", "Not quite", ""],
   not_admitted: ["warn", "You could not join", ""],

@@ -77,6 +77,7 @@ def test_a_void_after_the_end_makes_a_new_result_that_can_be_repaired(sabotaged,
     assert (second["revision"], second["tasks"]) == (2, first["tasks"] - lost)
     assert any("void" in note for note in second["notes"])
     assert job.get("/result", revision=1) == first
+    assert "unanswered" not in job.get("/report")["methods"]
     job.post("/repair")
     assert "id-0" in finish(job, honest)["top"]
 

@@ -90,6 +90,11 @@ def _stored(connection: Connection, job: JobRow, revision: int) -> dict[str, Any
     if revision > job.revision:
         raise NotFoundError(f"The latest revision is {job.revision}.", field="revision")
     stored = revisions.result(connection, job.id, revision)
+    if stored is None and revision < job.revision:
+        raise NotFoundError(
+            f"Revision {revision} was replaced before it had a result; leave out `revision`.",
+            field="revision",
+        )
     if stored is None and job.status == JobStatus.CANCELLED:
         raise ConflictError("This job was cancelled with no result; its answers remain.")
     if stored is None:

@@ -7,9 +7,10 @@ import pytest
 
 from shortlist.application import create_app
 from shortlist.config import Config
-from shortlist.jobs import keys, sweeper
+from shortlist.jobs import control, keys, sweeper
 from shortlist.jobs.service import open_service
 from shortlist.server import serving
+from shortlist.store import jobs
 from tests.service.actors import Requester
 
 
@@ -55,7 +56,12 @@ def new_requester(service, http):
         requester = keys.requester_named(service, uuid.uuid4().hex)
         return Requester(http, keys.create_key(service, requester, "test").key)
 
-    return make
+    yield make
+    # Or every later test's sweeps would tend this one's jobs too.
+    with service.database.read() as connection:
+        unfinished = jobs.running(connection)
+    for job in unfinished:
+        control.cancel(service, job.requester_id, job.public_id)
 
 
 @pytest.fixture

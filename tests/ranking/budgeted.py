@@ -8,7 +8,6 @@ from scipy.special import expit
 from shortlist.crowds.preferences import Matrix
 from shortlist.ranking import engine
 from shortlist.ranking.history import Answers, Batch, ClosedRound, History
-from shortlist.ranking.outlook import with_outlook
 from shortlist.ranking.settings import Settings
 
 
@@ -27,7 +26,7 @@ def finish(crowd, history, spoil=lambda number, values: values):
             history = replace(history, rounds=[*history.rounds[:-1], decided])
         batch = step.following
         if not isinstance(batch, Batch):
-            return history, with_outlook(history, step.following, rng)
+            return history, step.following
         values = spoil(len(history.rounds) + 1, crowd.answer(batch.left, batch.right, rng))
         history = replace(history, rounds=[*history.rounds, ClosedRound(Answers(batch, values))])
 

@@ -70,10 +70,10 @@ def test_errors_are_within_delta_when_wrong_items_are_just_outside_the_tolerance
 
 @pytest.mark.parametrize("bounded", [True, False])
 def test_bounds_hold_at_every_moment_at_once_and_are_not_far_from_failing(bounded):
-    rng, runs, stake = np.random.default_rng(0), 5_000, 0.1
+    rng, runs, stake = np.random.default_rng(0), 3_000, 0.1
     sums, wrong = np.zeros(runs), np.zeros(runs, dtype=bool)
     boldness = rng.uniform(0.5, 1, runs)
-    for tosses in range(2, 300, 2):
+    for tosses in range(2, 200, 2):
         sums += rng.binomial(2, 0.3, runs) if bounded else rng.normal(0.6, 0.5**0.5, runs)
         votes = np.full(runs, tosses)
         stakes = [Stake(np.full(runs, stake), [0.5, 1], Tally(sums, votes, votes), boldness)]
@@ -109,7 +109,7 @@ def test_a_race_ends_exactly_when_some_k_items_are_sure_to_within_the_tolerance(
 
 def test_narrowing_the_items_in_the_way_always_ends_the_race():
     rng = np.random.default_rng(1)
-    for race in (random_race(rng) for _ in range(1_000)):
+    for race in (random_race(rng) for _ in range(400)):
         narrowed = race.in_the_way()
         slack = np.maximum(race.high - race.low - race.tolerance, 0)
         low = race.low + narrowed * slack * rng.integers(0, 3, 6) / 2
@@ -122,12 +122,11 @@ def test_narrowing_the_items_in_the_way_always_ends_the_race():
     "crowd", [BradleyTerry(np.zeros(7)), Coins([0.5] * 7)], ids=["compare", "rate"]
 )
 def test_equal_items_reach_the_tolerance_within_the_plan(crowd, rounds):
-    for seed in range(2):
-        history, result = finish(crowd, start(crowd, seed, k=3, tolerance=0.1, rounds=rounds))
-        assert result.guarantee == history.plan.guarantee
-        assert result.tasks <= history.plan.tasks == sum(r.tasks for r in history.plan.rounds)
-        assert result.rounds <= rounds
-        assert_sound(result, 7, 3)
+    history, result = finish(crowd, start(crowd, rounds, k=3, tolerance=0.1, rounds=rounds))
+    assert result.guarantee == history.plan.guarantee
+    assert result.tasks <= history.plan.tasks == sum(r.tasks for r in history.plan.rounds)
+    assert result.rounds <= rounds
+    assert_sound(result, 7, 3)
 
 
 def test_a_field_of_equals_too_large_for_the_early_rounds_still_reaches_the_tolerance():

@@ -94,7 +94,7 @@ def _within_means(n_items: int, request: schemas.RequestedSettings) -> Settings:
         return settings
     rounds = settings.rounds or DEFAULT_ROUNDS
     budget = _staffing(request).affordable(settings.budget, rounds, pricing)
-    if budget < (n_items if request.scale else (n_items + 1) // 2):
+    if budget < settings.one_pass(n_items):
         raise InvalidInputError(
             f"After checks, spares, practice and waiting, that leaves {budget:,} tasks: too few "
             "to show each item once.",

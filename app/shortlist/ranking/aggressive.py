@@ -170,7 +170,7 @@ def _for_budget(n_items: int, settings: Settings) -> _Design:
     assert settings.budget
     assert settings.rounds
     compare = settings.kind == "compare"
-    one_pass = (n_items + 1) // 2 if compare else n_items
+    one_pass = settings.one_pass(n_items)
     rounds = budget_rounds(
         n_items, settings.k, settings.budget, settings.rounds, one_pass, rated=not compare
     )

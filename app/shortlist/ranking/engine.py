@@ -115,12 +115,11 @@ def _finished(history: History) -> bool:
 
 
 def _conclude(history: History, *, provisional: bool = False) -> Result[int]:
-    rng = _rng(history, "conclude")
-    result = _STRATEGIES[history.plan.strategy].conclude(history, rng)
+    result = _STRATEGIES[history.plan.strategy].conclude(history, _rng(history, "conclude"))
     if provisional:
         notes = ["No guarantee: the job has not run all of its rounds."]
         result = result.model_copy(update={"guarantee": None, "gap_check": None, "notes": notes})
-    return with_turnout(history, with_outlook(history, result, rng))
+    return with_turnout(history, with_outlook(history, result))
 
 
 def _before_any_vote(history: History) -> Result[int]:

@@ -16,11 +16,8 @@ CLEAR = 0.8
 RIVAL = 0.5
 
 
-def with_outlook(history: History, result: Result[int], rng: np.random.Generator) -> Result[int]:
-    """Add the outlook to the result of any strategy. It is a forecast, not a guarantee.
-
-    The chances are worked out rather than sampled, so they do not depend on `rng`.
-    """
+def with_outlook(history: History, result: Result[int]) -> Result[int]:
+    """Add the outlook to the result of any strategy. It is a forecast, not a guarantee."""
     k = len(result.top)
     order = np.array([standing.id for standing in result.ranking])
     # A strategy may order close items otherwise than the model does. Those share their chances.
@@ -46,8 +43,7 @@ def rank_earlier(n_items: int, k: int, earlier: Answers, seed: int) -> Result[in
     if not votes:
         raise InvalidInputError("Give at least one comparison that has a vote.", field="earlier")
     history = History(contenders.plan(n_items, settings), seed, earlier=earlier)
-    rng = np.random.default_rng(seed)
-    result = with_outlook(history, contenders.conclude(history, rng), rng)
+    result = with_outlook(history, contenders.conclude(history, np.random.default_rng(seed)))
     return result.model_copy(update={"tasks": votes})
 
 

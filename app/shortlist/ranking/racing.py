@@ -64,7 +64,7 @@ def plan(n_items: int, settings: Settings) -> Plan:
     settings = resolve_settings(n_items, settings)
     assert settings.tolerance
     tuning = _tune(n_items, settings)
-    one_pass = _one_pass(n_items, settings)
+    one_pass = settings.one_pass(n_items)
     ceilings = _ceilings(n_items, tuning.levels, one_pass)
     guarantee, warnings = tolerance_guarantee(settings, settings.tolerance), []
     capped = settings.budget is not None and settings.budget < ceilings[-1]
@@ -95,7 +95,7 @@ def draw(history: History, rng: np.random.Generator) -> Batch:
     if history.rounds:
         counts = _next_tosses(history, allowance, rng)
     else:
-        counts = np.full(plan.n_items, allowance // _one_pass(plan.n_items, plan.settings))
+        counts = np.full(plan.n_items, allowance // plan.settings.one_pass(plan.n_items))
     if plan.settings.kind == "rate":
         return batches.ratings(batches.interleave_counts(counts, rng))
     return batches.shared_tosses(counts, rng)
@@ -201,10 +201,6 @@ def _levels(most: int, rounds: int) -> list[int]:
     return sorted({most, *(min(most, math.ceil(level)) for level in early)})
 
 
-def _one_pass(n_items: int, settings: Settings) -> int:
-    return (n_items + 1) // 2 if settings.kind == "compare" else n_items
-
-
 def _ceilings(n_items: int, levels: Sequence[int], one_pass: int) -> list[int]:
     """The most tasks by the end of each round. They leave the last one enough to end the race."""
     ceilings = [
@@ -277,7 +273,7 @@ def _place_stakes(race: Race, amount: float) -> _Placed:
 def _next_tosses(history: History, allowance: int, rng: np.random.Generator) -> Ints:
     plan, tuning = history.plan, _Tuning.model_validate(history.plan.tuning)
     race, number = _race(history, tuning.aim, assume_worst=False), len(history.rounds)
-    asked, one_pass = race.tally.asked, _one_pass(plan.n_items, plan.settings)
+    asked, one_pass = race.tally.asked, plan.settings.one_pass(plan.n_items)
     level = float(tuning.levels[min(number, len(tuning.levels) - 1)])
     if later := len(plan.rounds) - number - 1:
         caution = tuning.caution[min(later, len(tuning.caution)) - 1]

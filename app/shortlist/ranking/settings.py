@@ -80,6 +80,10 @@ class Settings(BaseModel):
             return self.scale[1] - self.scale[0]
         return 2 * self.sigma if self.sigma else 1.0
 
+    def one_pass(self, n_items: int) -> int:
+        """The tasks that show every item once."""
+        return n_items if self.kind == "rate" else (n_items + 1) // 2
+
     def largest_gap(self, n_items: int) -> float:
         """No k-th score can be further than this from the next."""
         if self.kind == "compare":
@@ -109,7 +113,7 @@ def check_settings(n_items: int, settings: Settings) -> None:
         raise InvalidInputError(f"confidence can be {MAX_CONFIDENCE} at most.", field="confidence")
     _check_scale(settings)
     _check_distances(n_items, settings)
-    least = n_items if settings.kind == "rate" else (n_items + 1) // 2
+    least = settings.one_pass(n_items)
     if settings.budget is not None and settings.budget < least:
         raise InvalidInputError(
             f"A budget of {settings.budget:,} cannot show each of {n_items:,} items once. "

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -90,11 +91,12 @@ def test_the_recommendation_suits_what_was_asked(settings, strategy):
     assert recommend(100, Settings(k=5, strategy="auto", **settings)) == strategy
 
 
-@pytest.mark.parametrize("strategy", ["aggressive", "contenders", "uniform"])
+@pytest.mark.parametrize("strategy", ["aggressive", "contenders", "racing", "uniform"])
 def test_the_typical_recall_is_that_of_typical_items(strategy):
     crowds = [BradleyTerry.normal(80, seed) for seed in range(25)]
-    measured = np.mean([recall(c.scores, run(c, k=8, strategy=strategy).top) for c in crowds])
-    expected = quoted(80, k=8, strategy=strategy).recall
+    settings = {"k": 8, "strategy": strategy, "budget": 1_600, "rounds": 3}
+    measured = np.mean([recall(c.scores, run(c, s, **settings).top) for s, c in enumerate(crowds)])
+    expected = quoted(80, **settings).recall
     assert expected.typical == pytest.approx(measured, abs=0.06)
     assert expected.low < measured < expected.high < expected.low + 0.4
 
@@ -115,6 +117,16 @@ def test_the_curve_rises_with_the_budget_at_any_size(n_items, k, kind):
 )
 def test_plans_with_a_guarantee_are_quoted_too(settings):
     assert 0.85 < quoted(100, k=5, **settings).recall.typical <= 1
+
+
+def test_a_race_says_how_far_below_its_ceiling_it_usually_ends():
+    settings = {"k": 4, "strategy": "racing", "tolerance": 0.05}
+    priced = quoted(50, **settings)
+    usual = re.search(r"ceiling.* after ([\d,]+) to ([\d,]+) tasks", priced.warnings[0])
+    low, high = (int(each.replace(",", "")) for each in usual.groups())
+    asked = [run(BradleyTerry.normal(50, seed), **settings).tasks for seed in range(3)]
+    assert low < np.mean(asked) < high < priced.tasks / 4
+    assert quoted(50, budget=low, **settings).warnings == []
 
 
 def test_guesswork_and_absurd_prices_are_called_out():

@@ -12,9 +12,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, ndtr, ndtri
 
+from shortlist.ranking.budgets import budget_rounds
 from shortlist.ranking.history import Floats
 from shortlist.ranking.plan import PlannedRound
-from shortlist.ranking.settings import DEFAULT_TOLERANCE, Settings
+from shortlist.ranking.settings import DEFAULT_RACING_ROUNDS, DEFAULT_TOLERANCE, Settings
 
 POINTS_EACH_SIDE = 60
 CARRIED_OVER = 0.5
@@ -24,7 +25,12 @@ FUNNEL_ENDS = (0.05, 0.3, 1.0, 3.0, 10.0)
 HEAD_TO_HEAD = 0.2
 """The information in a vote between two contenders. An even match would give a quarter."""
 QUIRK = 0.05
-RACING_OVERSHOOT = 2.0
+RACING_WORTH, RACING_DEPTH = 0.7, 3
+"""A short race is worth elimination with this share of its tasks, in at most so many rounds."""
+RACING_PRICE = 0.55
+"""Tasks for each unit of hardness and of ln(n / delta). All three were set on synthetic crowds."""
+VOTE_NOISE = 0.4
+"""The error of one vote, as a share of the scale."""
 
 
 @dataclass(frozen=True)
@@ -104,15 +110,24 @@ def contenders_recall(field: Population, rounds: Sequence[PlannedRound]) -> floa
 
 
 def racing_recall(field: Population, settings: Settings, tasks: int) -> float:
-    """Items leave only once they are clear of the boundary, so only those near it can go wrong."""
-    clear = 2 * math.log(field.n_items / settings.delta) * RACING_OVERSHOOT
+    """A race that its budget stops does about as well as elimination on a smaller one."""
+    n_items, one_pass = field.n_items, settings.one_pass(field.n_items)
+    rounds = min(settings.rounds or DEFAULT_RACING_ROUNDS, RACING_DEPTH)
+    worth = min(tasks * (RACING_WORTH if rounds > 1 else 1), racing_tasks(field, settings))
+    budget = max(one_pass, round(worth))
+    funnel = budget_rounds(
+        n_items, field.k, budget, rounds, one_pass, rated=settings.kind == "rate"
+    )
+    return aggressive_recall(field, settings.model_copy(update={"budget": budget}), funnel)
+
+
+def racing_tasks(field: Population, settings: Settings) -> float:
+    """Roughly what a race asks after its first round, if no budget stops it."""
     tolerance = settings.tolerance / settings.width if settings.tolerance else DEFAULT_TOLERANCE
-    distance = np.abs(field.signal - field.signal[POINTS_EACH_SIDE])
-    needs = 4 * clear / (field.tallied * distance**2 + 1e-30)
-    votes = np.geomspace(1e-3, clear / tolerance**2, 200)
-    costs = np.minimum(votes[:, None], needs) @ field.items
-    afforded = float(np.interp(float(tasks), costs, votes))
-    return _recall(field, [field.n_items], [field.tallied * afforded])
+    distance = VOTE_NOISE * np.abs(field.signal - field.signal[POINTS_EACH_SIDE])
+    hardness = float(field.items @ (distance + tolerance / 2) ** -2)
+    overshoot = max(1, DEFAULT_RACING_ROUNDS / (settings.rounds or DEFAULT_RACING_ROUNDS))
+    return RACING_PRICE * overshoot * hardness * math.log(field.n_items / settings.delta)
 
 
 def _recall(field: Population, sizes: Sequence[float], votes: Sequence[float]) -> float:

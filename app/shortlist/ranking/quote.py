@@ -14,6 +14,7 @@ from shortlist.ranking.belief import believe
 from shortlist.ranking.budgets import budget_rounds
 from shortlist.ranking.evidence import evidence_of
 from shortlist.ranking.forecast import Population
+from shortlist.ranking.guarantees import round_up
 from shortlist.ranking.history import Floats, History
 from shortlist.ranking.plan import Plan
 from shortlist.ranking.pricing import Pricing
@@ -43,6 +44,8 @@ SPREADS = {"compare": (0.55, 1.0, 1.6), "rate": (0.2, 0.4, 0.75)}
 BAD_LUCK, GOOD_LUCK = 0.75, 0.6
 """Items happen to bunch or part at rank k, which moves the misses by this times their root."""
 SEEN_SPREAD_DOUBT = 1.2
+RACING_DOUBT = 2.0
+"""Luck at rank k moves the cost of a race by this factor, either way."""
 GUESSWORK = 0.5
 DEAR_TASKS_PER_ITEM = 1_000
 DEAR_HOURS = 2_000
@@ -104,7 +107,7 @@ def resolve_budget(n_items: int, settings: Settings, pricing: Pricing) -> Settin
         budget = _budget_for(n_items, settings, pricing.target_recall)
     else:
         budget = min(pricing.tasks_on_offer(), MAX_BUDGET)
-    if budget < (least := _one_pass(n_items, settings)):
+    if budget < (least := settings.one_pass(n_items)):
         raise InvalidInputError(
             f"That is enough for {budget:,} tasks, and showing each item once takes {least:,}: "
             f"{pricing.hours(least) * 60:,.1f} minutes of work, at a cost of "
@@ -126,7 +129,7 @@ def quote(plan: Plan, pricing: Pricing) -> Quote:
         recall=recall,
         strategies=strategies,
         recommended=recommend(plan.n_items, plan.settings),
-        warnings=_warnings(plan, pricing, recall),
+        warnings=_far_below_ceiling(fields, plan, pricing) + _warnings(plan, pricing, recall),
     )
 
 
@@ -141,7 +144,7 @@ def recall_curve(
     return [
         CurvePoint(tasks=budget, strategies=_compare_strategies(fields, settings, budget))
         for budget in budgets
-        if budget >= _one_pass(n_items, settings)
+        if budget >= settings.one_pass(n_items)
     ]
 
 
@@ -213,7 +216,7 @@ def _budgeted_recall(
         return forecast.uniform_recall(field, settings, budget)
     if strategy == "contenders":
         return forecast.contenders_recall(field, contenders.split(n_items, field.k, budget, rounds))
-    one_pass, rated = _one_pass(n_items, settings), settings.kind == "rate"
+    one_pass, rated = settings.one_pass(n_items), settings.kind == "rate"
     funnel = budget_rounds(n_items, field.k, budget, rounds, one_pass, rated=rated)
     return forecast.aggressive_recall(field, settings.model_copy(update={"budget": budget}), funnel)
 
@@ -226,7 +229,7 @@ def _budget_for(n_items: int, settings: Settings, target: float) -> int:
     def reaches(budget: int) -> bool:
         return _budgeted_recall(typical, settings, strategy, budget) >= target
 
-    low = _one_pass(n_items, settings) - 1
+    low = settings.one_pass(n_items) - 1
     high = min(MAX_BUDGET, 10**6 * n_items)
     if not reaches(high):
         raise InvalidInputError(
@@ -240,8 +243,21 @@ def _budget_for(n_items: int, settings: Settings, target: float) -> int:
     return high
 
 
-def _one_pass(n_items: int, settings: Settings) -> int:
-    return n_items if settings.kind == "rate" else (n_items + 1) // 2
+def _far_below_ceiling(fields: Sequence[Population], plan: Plan, pricing: Pricing) -> list[str]:
+    """A race is priced at its worst case, which says little about what it will cost."""
+    if plan.strategy != "racing" or plan.revised_after:
+        return []
+    later = [forecast.racing_tasks(field, plan.settings) for field in fields]
+    first = plan.rounds[0].tasks
+    low = int(round_up(max(first, min(later) / RACING_DOUBT), digits=2))
+    high = int(round_up(first + max(later) * RACING_DOUBT, digits=2))
+    if high >= plan.tasks:
+        return []
+    return [
+        f"The {plan.tasks:,} tasks are a ceiling. A race stops as soon as it is sure, usually "
+        f"after {low:,} to {high:,} tasks, which cost {pricing.cost(low):,.0f} to "
+        f"{pricing.cost(high):,.0f}. A budget lowers the ceiling."
+    ]
 
 
 def _warnings(plan: Plan, pricing: Pricing, recall: RecallRange) -> list[str]:

@@ -1,5 +1,7 @@
 import csv
 import io
+from time import monotonic
+from types import SimpleNamespace
 
 import pytest
 
@@ -223,11 +225,13 @@ def test_others_write_between_the_parts_of_an_import(requester, monkeypatch):
     job, other = requester.create(**ONE_ROUND), requester.create()
     rows, worker, seen = judged(take(job)[1]), other.join(), []
 
-    def answer_elsewhere():
+    def answer_elsewhere(seconds):
+        assert seconds > 0
         seen.append((len(job.exported()), worker.judge(worker.take())))
 
     monkeypatch.setattr(importing, "_ROWS_AT_ONCE", 5)
-    monkeypatch.setattr(importing, "give_way", answer_elsewhere)
+    resting = SimpleNamespace(monotonic=monotonic, sleep=answer_elsewhere)
+    monkeypatch.setattr(importing, "time", resting)
 
     assert statuses(job, rows) == {"accepted": 15}
     assert seen == [(count, ["accepted"]) for count in (5, 10, 15)]

@@ -1,5 +1,6 @@
 """Bringing a batch's answers back. They go through the same ledger as any worker's."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -19,7 +20,6 @@ from shortlist.schemas.batches import Imported
 from shortlist.schemas.rules import WorkRules
 from shortlist.schemas.work import Answer
 from shortlist.store import answers, batches, leases, rounds, tasks
-from shortlist.store.database import give_way
 from shortlist.store.jobs import JobRow
 from shortlist.store.states import Crowd, Stage, TaskState
 from shortlist.store.workers import OnDuty
@@ -27,6 +27,9 @@ from shortlist.store.workers import OnDuty
 UNNAMED = "offline"
 """The one worker who is taken to have given every answer that names none."""
 _ROWS_AT_ONCE = 200
+_REST = 0.25
+"""Between transactions, as a share of their time. Another process tries for SQLite's lock only ten
+times a second, and would miss one brief gap after another."""
 
 _NOT_COUNTED = {
     "conflict": "the same worker gave the task another answer before",
@@ -68,8 +71,9 @@ def import_answers(
         raise InvalidInputError("No task in the file is in a batch of this job. Check the job.")
     statuses = dict.fromkeys((given.row for given in parsed.answers), "unknown")
     for start in range(0, len(entries), _ROWS_AT_ONCE):
+        began = time.monotonic()
         statuses |= _store(service, requester, job_id, entries[start : start + _ROWS_AT_ONCE])
-        give_way()
+        time.sleep(_REST * (time.monotonic() - began))
     closing.close_if_finished(service, job.id)
     rows: dict[str, list[int]] = defaultdict(list)
     for row, status in statuses.items():

@@ -36,7 +36,8 @@ def open_tab(page, name):
 
 
 def test_a_job_is_paused_closed_finished_extended_and_cancelled(page, site):
-    job = site.requester.create(12, budget=240)
+    pricing = {"seconds_per_task": 6, "hourly_pay": 12}
+    job = site.requester.create(12, budget=240, spares=0.5, pricing=pricing)
     worker = job.join()
     worker.judge(worker.take(40))
     page.goto(f"/jobs/{job.id}")
@@ -54,6 +55,8 @@ def test_a_job_is_paused_closed_finished_extended_and_cancelled(page, site):
     from_the_menu(page, "Finish now")
     button(page, "Extend").click()
     page.get_by_label("Tasks to add").fill("30")
+    # 0.02 a task, and half as much again for spares.
+    expect(page.locator("#extension-cost")).to_contain_text("a cost of 0.9")
     confirm(page, "Add the tasks")
     expect(page.get_by_role("link", name="See the earlier result")).to_be_visible()
     assert fits_a_phone(page)

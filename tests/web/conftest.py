@@ -1,9 +1,9 @@
-"""One server and one Chromium for all page tests; a new requester and browser context for each."""
+"""One server and one Chromium for all page tests; a new requester and wiped pages for each."""
 
 import os
 import shutil
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import httpx
@@ -20,6 +20,14 @@ from shortlist.server import serving
 from tests.service.actors import Requester
 
 PATIENCE_MILLISECONDS = 15_000
+DESKTOP = {"width": 1280, "height": 720}
+WIPE_STORAGE = """async () => {
+    localStorage.clear();
+    sessionStorage.clear();
+    for (const { name } of await indexedDB.databases()) {
+        await new Promise((done) => (indexedDB.deleteDatabase(name).onsuccess = done));
+    }
+}"""
 # The shell is the same engine without a window, so it has less to start.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET_FLAGS = [
@@ -48,9 +56,9 @@ class Console:
     def allow(self, *fragments):
         self.allowed += fragments
 
-    def watch(self, context):
-        context.on("console", self._log)
-        context.on("weberror", lambda thrown: self.errors.append(str(thrown.error)))
+    def watch(self, context, listen):
+        listen(context, "console", self._log)
+        listen(context, "weberror", lambda thrown: self.errors.append(str(thrown.error)))
 
     def unexpected(self):
         return [error for error in self.errors if not any(part in error for part in self.allowed)]
@@ -123,18 +131,71 @@ def console():
     assert watched.unexpected() == []
 
 
+@pytest.fixture(scope="session")
+def borrow_page(browser, web_server):
+    """Wiping a page costs far less than starting a process for a new one."""
+    idle = []
+
+    def create(**options):
+        context = browser.new_context(base_url=web_server.url, **options)
+        context.set_default_timeout(PATIENCE_MILLISECONDS)
+        return context.new_page()
+
+    @contextmanager
+    def borrow(is_disposable, **options):
+        page = create(**options) if is_disposable or not idle else idle.pop()
+        yield page
+        if is_disposable:
+            page.context.close()
+        else:
+            idle.append(wiped(page.context))
+
+    return borrow
+
+
+def wiped(context):
+    page, *others = context.pages
+    for other in others:
+        other.close()
+    page.unroute_all()
+    context.set_offline(False)
+    page.goto("/join")
+    page.evaluate(WIPE_STORAGE)
+    context.clear_cookies()
+    return page
+
+
 @pytest.fixture
-def new_page(browser, site, console):
-    """Opens a page that shares no cookies or storage with any other."""
-    with ExitStack() as contexts:
+def borrowed():
+    with ExitStack() as stack:
+        yield stack
 
-        def open_page(**options):
-            context = contexts.enter_context(browser.new_context(base_url=site.url, **options))
-            context.set_default_timeout(PATIENCE_MILLISECONDS)
-            console.watch(context)
-            return context.new_page()
 
-        yield open_page
+@pytest.fixture
+def listen(borrowed):
+    """Adds a listener that does not outlive the test, as its page does."""
+
+    def add(source, event, listener):
+        source.on(event, listener)
+        borrowed.callback(source.remove_listener, event, listener)
+
+    return add
+
+
+@pytest.fixture
+def new_page(borrow_page, console, borrowed, listen):
+    """Opens a page that shares no cookies or storage with any other.
+
+    Ask for a `disposable` one to change what wiping does not undo, such as its clock.
+    """
+
+    def open_page(viewport=DESKTOP, disposable=False, **options):
+        page = borrowed.enter_context(borrow_page(disposable or bool(options), **options))
+        page.set_viewport_size(viewport)
+        console.watch(page.context, listen)
+        return page
+
+    return open_page
 
 
 @pytest.fixture

@@ -59,6 +59,34 @@ def test_pictures_are_uploaded_and_rated_and_a_bad_file_is_named(form, page, con
     assert job.created["plan"]["overhead"]["checks"] > 0
 
 
+def test_script_in_a_requesters_text_stays_text(form, page, console):
+    console.allow("422")
+    hostile = "</textarea>'><img src=x onerror=alert(1)><script>alert(1)</script>"
+
+    def shows_as_text(*selectors):
+        for selector in selectors:
+            expect(page.locator(selector).first).to_contain_text(hostile)
+        expect(page.locator("body [onerror], main script:not([type])")).to_have_count(0)
+
+    form.choose("Media files")
+    picture_file = file_of(f"{hostile}.png", saved(picture(), "PNG"))
+    form.field("Choose files").set_input_files([picture_file, file_of(hostile, "no picture")])
+    shows_as_text("#uploads", "#upload-failures")
+    form.choose("Table or file")
+    table = f"id,text,{hostile}\n" + "".join(f"{hostile}{n},{hostile}{n},x\n" for n in range(6))
+    form.field("Choose a file").set_input_files(file_of(f"{hostile}.csv", table))
+    form.field("Show each item as").select_option("markdown")
+    form.fill({"Question": hostile, "Instructions": hostile, "Title": hostile, "Winners": 1})
+    shows_as_text("#items-count", "#text-column", "#item-preview td", "#item-preview td + td")
+    page.reload()
+    form.ready()
+    expect(form.field("Instructions")).to_have_value(hostile)
+    button(page, "Preview").click()
+    shows_as_text("dialog h1", "dialog .screen-question")
+    button(page, "Start").click()
+    shows_as_text(".option .content")
+
+
 def test_a_prolific_study_gets_the_places_that_were_quoted(form, page):
     form.paste(12)
     form.choose("Prolific")

@@ -49,9 +49,11 @@ def test_a_colleague_is_invited_makes_a_key_and_signs_in_again(page, new_page, s
 
 
 def test_copying_works_without_the_clipboard_api_as_on_plain_http(page):
-    page.add_init_script("delete Navigator.prototype.clipboard")
     page.goto("/account")
     page.get_by_role("button", name="Create key").click()
+    expect(page.get_by_label("Your new API key")).to_be_visible()
+    page.wait_for_load_state()
+    page.evaluate("() => delete Navigator.prototype.clipboard")
     page.get_by_role("button", name="Copy").click()
     page.get_by_label("Who is it for?").press("ControlOrMeta+v")
 

@@ -28,7 +28,7 @@ def test_a_participant_consents_practises_works_and_is_sent_back(new_page, site,
         practice=PRACTICE,
         quota=2,
     )
-    page = new_page()
+    page = new_page(disposable=True)
     page.clock.install()
     visitor = arrive(page, job, "?PROLIFIC_PID=p1&SESSION_ID=s1")
 
@@ -73,8 +73,9 @@ def test_people_who_share_a_browser_are_told_apart_by_their_links(new_page, site
 
     job.post("/cancel")
     page.goto(f"/join/{job.created['join_code']}?participant=late")
-    completed = job.created["rules"]["recruiting"]["exits"]["completed"]
-    expect(page.locator(".exit-code")).to_have_text(completed["code"])
+    first.sees("This job needs no more people")
+    not_needed = job.created["rules"]["recruiting"]["exits"]["not_needed"]
+    expect(page.locator(".exit-code")).to_have_text(not_needed["code"])
 
 
 def test_an_invited_worker_moves_between_devices_and_sees_each_input(new_page, site, console):

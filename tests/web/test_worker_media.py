@@ -18,14 +18,14 @@ def missing(site, count):
     return [{"id": f"lost-{n}", "url": f"{site.url}/static/{n}.png"} for n in range(count)]
 
 
-def sent_answers(page):
+def sent_answers(page, listen):
     sent = []
 
     def note(request):
         if request.url.endswith("/v1/answers"):
             sent.extend(request.post_data_json["answers"])
 
-    page.on("request", note)
+    listen(page, "request", note)
     return sent
 
 
@@ -91,12 +91,14 @@ def test_the_next_pair_needs_no_network(site, new_page, console):
 
 
 @pytest.mark.parametrize("suffix", ["png", "mp3"])
-def test_media_that_fails_is_a_skip_even_where_skips_are_off(site, new_page, console, suffix):
+def test_media_that_fails_is_a_skip_even_where_skips_are_off(
+    site, new_page, console, listen, suffix
+):
     console.allow("404")
     lost = {"id": "lost", "url": f"{site.url}/static/lost.{suffix}"}
     job = site.requester.create(items=[*pictures(site, 1), lost], k=1, skips=False, budget=2)
     visitor = Visitor(new_page(), job)
-    sent = sent_answers(visitor.page)
+    sent = sent_answers(visitor.page, listen)
 
     with visitor.page.expect_response("**/v1/answers") as reply:
         visitor.start()
@@ -106,22 +108,26 @@ def test_media_that_fails_is_a_skip_even_where_skips_are_off(site, new_page, con
     assert job.exported() == []
 
 
-def test_a_browser_that_loads_nothing_stops_instead_of_skipping_the_round(site, new_page, console):
+def test_a_browser_that_loads_nothing_stops_instead_of_skipping_the_round(
+    site, new_page, console, listen
+):
     console.allow("404")
     job = site.requester.create(items=missing(site, 8))
     visitor = Visitor(new_page(), job)
-    sent = sent_answers(visitor.page)
+    sent = sent_answers(visitor.page, listen)
 
     visitor.start().sees("The files are not loading")
 
     assert len({answer["task"] for answer in sent}) == 3
 
 
-def test_media_that_fails_during_an_outage_is_loaded_later_not_skipped(site, new_page, console):
+def test_media_that_fails_during_an_outage_is_loaded_later_not_skipped(
+    site, new_page, console, listen
+):
     console.allow("ERR_FAILED")
     job = site.requester.create(items=pictures(site, 4))
     visitor = Visitor(new_page(), job)
-    sent = sent_answers(visitor.page)
+    sent = sent_answers(visitor.page, listen)
     for pattern in ("**/v1/media/*", "**/healthz"):
         visitor.page.route(pattern, lambda route: route.abort())
     with visitor.page.expect_event("requestfailed", lambda request: "healthz" in request.url):

@@ -241,9 +241,9 @@ def test_a_typed_code_leads_to_the_job(new_page, job):
     expect(page.get_by_role("button", name="Start")).to_be_visible()
 
 
-def test_a_preview_works_like_the_page_and_stores_nothing(page, job):
+def test_a_preview_works_like_the_page_and_stores_nothing(page, job, listen):
     visitor, requests = Visitor(page, job), []
-    page.on("request", lambda request: requests.append(request.url))
+    listen(page, "request", lambda request: requests.append(request.url))
     page.goto(f"/jobs/{job.id}/preview")
     visitor.button("Start").click()
 

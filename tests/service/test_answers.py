@@ -186,3 +186,15 @@ def test_one_bad_answer_refuses_the_whole_batch(requester, stored, rules, bad):
     problem = refused(worker.call("POST", "/answers", json={"answers": sent}), 422)
     assert problem["errors"][0]["pointer"].startswith("#/answers/1")
     assert stored(worker) == []
+
+
+def test_a_retried_undo_is_confirmed_even_after_the_round_has_closed(requester):
+    job = requester.create()
+    worker = job.join()
+    [task] = worker.take()
+    worker.answer(task)
+    ok(worker.undo(task, attempt=1))
+    job.post("/close-round", round=1)
+
+    assert ok(worker.undo(task, attempt=1))["attempt"] == 2
+    assert job.exported() == []

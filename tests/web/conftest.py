@@ -133,7 +133,7 @@ def console():
 
 @pytest.fixture(scope="session")
 def borrow_page(browser, web_server):
-    """Wiping a page costs far less than starting a process for a new one."""
+    """Wiping a page costs less than starting a process for a new one."""
     idle = []
 
     def create(**options):

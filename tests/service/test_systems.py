@@ -141,3 +141,11 @@ def test_the_report_tells_the_models_part_from_peoples(relay, sweep, finish):
     assert "another finalist" in by_people
     assert "would have picked 2 of people's top 2" in by_people
     assert "by the models" in job.get("/ranking.json")["ranking"][-1]["reason"]
+
+
+def test_a_job_finished_before_any_answer_has_a_report(requester, relay, sweep):
+    for job in (relay()[0], requester.create()):
+        job.post("/finish")
+        sweep()
+
+        assert "0 comparisons" in job.get("/ranking.json")["methods"]

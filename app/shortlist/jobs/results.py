@@ -73,7 +73,8 @@ def load_findings(connection: Connection, job: JobRow, revision: int | None = No
     stored = _stored(connection, job, revision)
     result = Result[int].model_validate(stored | {"ranking": []})
     plan = Plan.model_validate(revisions.get(connection, job.id, revision).plan)
-    rounds_run = rounds.of_job(connection, job.id)[: result.rounds]
+    # A job that was finished before any answer counts no rounds, but had one.
+    rounds_run = rounds.of_job(connection, job.id)[: max(result.rounds, 1)]
     return Findings(job, revision, finished, plan, rounds_run, result, stored["ranking"])
 
 

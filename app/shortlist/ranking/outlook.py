@@ -24,12 +24,11 @@ def with_outlook(history: History, result: Result[int]) -> Result[int]:
     chances = isotonic_regression(
         believe(evidence_of(history), k).chance[order], increasing=False
     ).x
+    # In place, since copying 100,000 standings takes seconds.
+    for standing, chance in zip(result.ranking, chances.tolist(), strict=True):
+        standing.chance = chance
     return result.model_copy(
         update={
-            "ranking": [
-                standing.model_copy(update={"chance": own})
-                for standing, own in zip(result.ranking, chances.tolist(), strict=True)
-            ],
             "expected_recall": float(chances[:k].mean()),
             "too_close_to_call": order[_close_calls(chances, k)].tolist(),
         }

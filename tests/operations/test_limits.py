@@ -87,3 +87,11 @@ def test_json_in_another_encoding_is_refused_by_name(site):
     reply = site.operator.call("POST", "/keys", JSON, content='{"name": "Zoë"}'.encode("cp1252"))
 
     assert "UTF-8" in refused(reply, 400)["detail"]
+
+
+def test_a_body_full_of_faults_is_refused_at_the_first(site):
+    flood = {f"field{number}": 0 for number in range(5000)}
+    body = site.operator.body(items=[{"id": "a", "text": "a", **flood}] * 50)
+    [error] = refused(site.operator.call("POST", "/jobs", json=body), 422)["errors"]
+
+    assert (error["pointer"], "over 100 fields" in error["detail"]) == ("#/items/0", True)

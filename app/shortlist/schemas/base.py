@@ -2,7 +2,9 @@
 
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, model_validator
+
+MAX_FIELDS = 100
 
 Entry = TypeVar("Entry")
 
@@ -29,6 +31,14 @@ Prose = Annotated[str, StringConstraints(max_length=20_000), NoNul]
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_flood_of_fields(cls, given: object) -> object:
+        # Each unknown field would become an error a hundred times its size.
+        if isinstance(given, dict) and len(given) > MAX_FIELDS:
+            raise ValueError(f"has over {MAX_FIELDS} fields; remove the unknown ones")
+        return given
 
 
 class Page(BaseModel, Generic[Entry]):

@@ -67,7 +67,9 @@ class Named(Content):
 
 class Item(Named):
     outputs: dict[Name, Prose | Content] = Field(
-        default={}, description="By input's id, in a job with `inputs`. Shown instead of the item."
+        default={},
+        fail_fast=True,
+        description="By input's id, in a job with `inputs`. Shown instead of the item.",
     )
 
 

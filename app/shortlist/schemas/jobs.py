@@ -102,7 +102,7 @@ class Comparison(Request):
 
 class RankingRequest(Request):
     k: StrictInt = Field(ge=1)
-    earlier: list[Comparison] = Field(min_length=1, max_length=MAX_EARLIER)
+    earlier: list[Comparison] = Field(min_length=1, max_length=MAX_EARLIER, fail_fast=True)
     seed: Seed = 0
 
 
@@ -110,11 +110,14 @@ class JobRequest(RequestedSettings):
     title: Name
     question: Annotated[Prose, NotBlank]
     context: Content | None = Field(default=None, description="Shown above every task.")
-    items: list[Item] = Field(min_length=2, max_length=MAX_ITEMS)
+    items: list[Item] = Field(min_length=2, max_length=MAX_ITEMS, fail_fast=True)
     inputs: list[Named] = Field(
-        default=[], max_length=MAX_INPUTS, description="Tests, of which each task draws one."
+        default=[],
+        max_length=MAX_INPUTS,
+        fail_fast=True,
+        description="Tests, of which each task draws one.",
     )
-    earlier: list[Comparison] = Field(default=[], max_length=MAX_EARLIER)
+    earlier: list[Comparison] = Field(default=[], max_length=MAX_EARLIER, fail_fast=True)
     seed: Seed | None = None
     rehearsal: StrictBool = Field(
         default=False, description="Have a simulated crowd answer, at no cost. Nobody can join."

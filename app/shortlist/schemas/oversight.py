@@ -61,7 +61,7 @@ class Invitee(Request):
 
 
 class InvitationsRequest(Request):
-    invitees: list[Invitee] = Field(min_length=1, max_length=MAX_AT_ONCE)
+    invitees: list[Invitee] = Field(min_length=1, max_length=MAX_AT_ONCE, fail_fast=True)
 
 
 class Invitation(BaseModel):
@@ -79,7 +79,7 @@ class Invitations(BaseModel):
 class WorkerSelection(Request):
     """Workers by id, or all who joined in a span of time."""
 
-    workers: list[Name] = Field(default=[], max_length=MAX_AT_ONCE)
+    workers: list[Name] = Field(default=[], max_length=MAX_AT_ONCE, fail_fast=True)
     joined_between: tuple[AwareDatetime, AwareDatetime] | None = None
     reason: Prose = ""
 

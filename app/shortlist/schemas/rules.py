@@ -121,4 +121,4 @@ class CrowdSettings(WorkRules):
         default=None, description="What a worker must agree to before any task."
     )
     practice: list[KnownTask] = Field(default=[], max_length=20)
-    checks: list[KnownTask] = Field(default=[], max_length=1000)
+    checks: list[KnownTask] = Field(default=[], max_length=1000, fail_fast=True)

@@ -120,7 +120,7 @@ class Answer(Request):
 
 
 class AnswersRequest(Request):
-    answers: list[Answer] = Field(max_length=MAX_ANSWER_COUNT)
+    answers: list[Answer] = Field(max_length=MAX_ANSWER_COUNT, fail_fast=True)
 
 
 class Feedback(BaseModel):

@@ -195,9 +195,11 @@ def _sqlite_engine(url: URL, connections: int) -> Engine:
 
 
 def _postgresql_engine(url: URL, connections: int) -> Engine:
+    # Without these, a host that has gone silent would hang requests instead of failing them.
+    patience = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
     # Last in, first out: a few busy connections keep their plans and caches warm.
     engine = create_engine(
-        url,
+        url.set(query=patience | dict(url.query)),
         pool_size=connections,
         max_overflow=0,
         pool_use_lifo=True,

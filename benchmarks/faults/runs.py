@@ -78,6 +78,7 @@ def restart(cluster: Cluster) -> Fault:
         await asyncio.to_thread(cluster.stop, "immediate" if is_crash else "fast")
         await scene.outage()
         await asyncio.to_thread(cluster.start)
+        scene.database.close()  # Its connections died with the server.
         scene.record.happened["database crashes" if is_crash else "database restarts"] += 1
 
     return fault

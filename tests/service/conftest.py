@@ -1,5 +1,6 @@
 """One server per database for all these tests. Its clock and its sweeper move only when told."""
 
+import math
 import uuid
 
 import httpx
@@ -42,6 +43,8 @@ def http(service):
 
 @pytest.fixture
 def clock(service):
+    # Whole seconds add up exactly, whatever earlier tests left.
+    service.clock.now = float(math.ceil(service.clock.now))
     return service.clock
 
 

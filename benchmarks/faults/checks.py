@@ -41,14 +41,18 @@ _BREACHES = {
           AND r.answered <> (
             SELECT count(*) FROM tasks t JOIN answers a ON {_ON_TASK}
             WHERE {_IN_ROUND} AND a.status = 'counted')""",
+    # An undo takes a task back from its next holder. A skip frees it at once, even for a request
+    # that read the clock a moment before the skip did.
     "rule 3: a task had two live leases": """
-        SELECT a.job_id, a.task FROM leases a
+        SELECT a.*, b.* FROM leases a
         JOIN leases b ON b.job_id = a.job_id AND b.task = a.task AND b.id > a.id
         WHERE NOT a.shared AND NOT b.shared AND b.leased_at < a.expires_at
           AND (a.ended_at IS NULL OR b.leased_at < a.ended_at)
           AND NOT EXISTS (
             SELECT 1 FROM answers u WHERE u.job_id = a.job_id AND u.task = a.task
-              AND u.withdrawn_at BETWEEN a.leased_at AND b.leased_at)""",
+              AND (u.withdrawn_at BETWEEN a.leased_at AND b.leased_at
+                OR u.value IS NULL AND u.worker_id = a.worker_id
+                  AND u.answered_at = a.ended_at))""",
     "rule 7: a task went back to the worker who skipped it": """
         SELECT a.job_id, a.task FROM answers a
         JOIN leases l ON l.job_id = a.job_id AND l.task = a.task AND l.worker_id = a.worker_id

@@ -154,7 +154,8 @@ async def _download(server: Server, path: str, rows: int) -> Json:
     before = peak = process.memory_info().rss
     url, access = f"http://127.0.0.1:{server.port}/v1{path}", {"Authorization": f"Bearer {API_KEY}"}
     async with (
-        httpx.AsyncClient(timeout=600, trust_env=False) as http,
+        # There is no TLS here, and loading certificates would be timed with the export.
+        httpx.AsyncClient(timeout=600, trust_env=False, verify=False) as http,
         http.stream("GET", url, headers=access) as reply,
     ):
         async for chunk in reply.raise_for_status().aiter_bytes():

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain, islice
 from typing import Any
 
 import psycopg
@@ -30,6 +31,7 @@ from shortlist.store.tables.work import workers
 
 BUSY_SECONDS = 30
 SPARE_CONNECTIONS = 8
+_SQLITE_PARAMETERS = 999
 
 # Advisory locks are fair, unlike row locks: a stream of sharers cannot starve a round's closing.
 _JOB_LOCKS, _SETUP_LOCK = 0x534C_4A42, 0x534C_5354
@@ -147,9 +149,12 @@ def bulk_insert(
         ):
             for row in rows:
                 copy.write_row(row)
-    elif values := [tuple(row) for row in rows]:
-        marks = ", ".join("?" * len(columns))
-        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks})", values)
+        return
+    # Many rows a statement, since SQLite sets up a table's checks anew each time that one runs.
+    marks, rest = f"({', '.join('?' * len(columns))})", iter(rows)
+    while some := list(islice(rest, _SQLITE_PARAMETERS // len(columns))):
+        statement = f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}"
+        connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
 
 
 def _is_postgresql(connection: Connection) -> bool:

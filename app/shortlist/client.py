@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, Unpack
 
-from shortlist.connection import Call, Connection, Retries, ServiceError
 from shortlist.errors import ConflictError
 from shortlist.files import Missing, ParsedItem, ParsedItems, ParsedOutputs, ParsedSystem
 from shortlist.ranking.pricing import Pricing
 from shortlist.ranking.result import Result
 from shortlist.remote.caller import path_of
+from shortlist.remote.connection import Call, Connection, Retries, ServiceError
 from shortlist.remote.integrations import IntegrationCalls
 from shortlist.remote.keywords import Fields, JobKeywords, SettingKeywords
 from shortlist.remote.oversight import OversightCalls
@@ -172,23 +172,19 @@ class Client(OversightCalls, IntegrationCalls):
         self._delete(path_of("jobs", job_id))
 
     def result(self, job_id: str, *, revision: int | None = None) -> JobResult:
-        call = Call("GET", path_of("jobs", job_id, "result"), query={"revision": revision})
-        return self._fetch(call, JobResult)
+        return self._fetch(_of_revision(job_id, "result", revision), JobResult)
 
     def report(self, job_id: str, *, revision: int | None = None) -> Report:
         """How sure the result is, in plain words, and a methods paragraph."""
-        call = Call("GET", path_of("jobs", job_id, "report"), query={"revision": revision})
-        return self._fetch(call, Report)
+        return self._fetch(_of_revision(job_id, "report", revision), Report)
 
     def ranking(self, job_id: str, *, revision: int | None = None) -> RankedReport:
         """The report, with every item's place and the reason for it."""
-        call = Call("GET", path_of("jobs", job_id, "ranking.json"), query={"revision": revision})
-        return self._fetch(call, RankedReport)
+        return self._fetch(_of_revision(job_id, "ranking.json", revision), RankedReport)
 
     def save_ranking(self, job_id: str, path: Path | str, *, revision: int | None = None) -> int:
         """Write the ranking as CSV, and return the file's size."""
-        call = Call("GET", path_of("jobs", job_id, "ranking.csv"), query={"revision": revision})
-        return self._save(call, path)
+        return self._save(_of_revision(job_id, "ranking.csv", revision), path)
 
     def share_link(self, job_id: str) -> Share:
         """The link that there is. Raises a 404 if the result is not shared."""
@@ -250,6 +246,10 @@ class Client(OversightCalls, IntegrationCalls):
 
     def _order(self, job_id: str, action: str, body: object = None) -> Job:
         return self._post(job_id, action, body, Job)
+
+
+def _of_revision(job_id: str, document: str, revision: int | None) -> Call:
+    return Call("GET", path_of("jobs", job_id, document), query={"revision": revision})
 
 
 def _export(job_id: str, layout: AnswersFormat) -> Call:

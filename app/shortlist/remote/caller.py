@@ -9,8 +9,8 @@ from tempfile import TemporaryFile
 from typing import Self
 from urllib.parse import quote
 
-from shortlist.connection import Call, Connection, Reply, Retries
 from shortlist.errors import InvalidInputError
+from shortlist.remote.connection import Call, Connection, Reply, Retries
 from shortlist.schemas.base import Page
 
 
@@ -39,6 +39,9 @@ class Caller:
 
     def _send(self, call: Call) -> None:
         self.connection.send(call, self._secret)
+
+    def _post(self, job_id: str, action: str, body: object, reply: type[Reply]) -> Reply:
+        return self._fetch(Call("POST", path_of("jobs", job_id, action), body), reply)
 
     def _delete(self, path: str) -> None:
         self._send(Call("DELETE", path, done_if_missing=True))

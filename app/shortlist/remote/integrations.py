@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from shortlist.connection import Call
 from shortlist.remote.caller import Caller, path_of, segment
+from shortlist.remote.connection import Call
 from shortlist.schemas.base import Page
 from shortlist.schemas.batches import Batch, Imported
 from shortlist.schemas.webhooks import Delivery, NewWebhook, Webhook

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from shortlist.connection import Call, Reply
 from shortlist.ranking.result import Result
 from shortlist.remote.caller import Caller, path_of, segment
+from shortlist.remote.connection import Call
 from shortlist.remote.keywords import Fields
 from shortlist.schemas.base import Page
 from shortlist.schemas.jobs import Job
@@ -104,6 +104,3 @@ class OversightCalls(Caller):
 
     def audit(self, job_id: str, *, page_size: int | None = None) -> Iterator[AuditEntry]:
         return self._entries(path_of("jobs", job_id, "audit"), Page[AuditEntry], page_size)
-
-    def _post(self, job_id: str, action: str, body: object, reply: type[Reply]) -> Reply:
-        return self._fetch(Call("POST", path_of("jobs", job_id, action), body), reply)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Self
 
-from shortlist.connection import Call, Connection
 from shortlist.remote.caller import Caller, path_of
+from shortlist.remote.connection import Call, Connection
 from shortlist.schemas.work import (
     MAX_ANSWER_COUNT,
     Answer,

@@ -8,13 +8,12 @@ from typing import NamedTuple
 import httpx
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
-from shortlist.connection import certificates_for
 from shortlist.crowds.llm.errors import JudgeError
 from shortlist.crowds.llm.journal import Usage
 from shortlist.crowds.llm.settings import JudgeSettings
+from shortlist.remote.connection import http_client_for
 from shortlist.retry_after import seconds_asked
 
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 _NO_MONEY = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing_not_active"
@@ -72,13 +71,11 @@ class Chat:
         self._url = base.copy_with(path=base.path.rstrip("/").removesuffix(_ROUTE) + _ROUTE)
         self._key = settings.api_key.get_secret_value() if settings.api_key else None
         self.name = str(base.copy_with(query=None))
-        self._http = httpx.Client(
+        self._http = http_client_for(
+            base,
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            verify=certificates_for(base),
             timeout=httpx.Timeout(settings.timeout, connect=min(settings.timeout, 10)),
             limits=httpx.Limits(max_keepalive_connections=settings.concurrency),
-            # A proxy named in the environment cannot reach this machine's loopback.
-            trust_env=base.host not in _LOOPBACK,
         )
 
     def close(self) -> None:

@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from shortlist.errors import InvalidInputError, ShortlistError
+from shortlist.retry_after import seconds_asked
 from shortlist.schemas.base import Problem
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -49,7 +50,7 @@ class Retries:
 
     def pause(self, failures: int, retry_after: str) -> None:
         backoff = min(self.first_pause * 2 ** (failures - 1), self.longest_pause)
-        asked = float(retry_after) if retry_after.isdecimal() else 0.0
+        asked = seconds_asked(retry_after, time.time()) or 0.0
         self.sleep(max(asked, backoff * random.uniform(0.5, 1)))
 
 
@@ -74,13 +75,11 @@ class Connection:
         address = _parse_address(url)
         self.url = str(address.copy_with(userinfo=b"")).rstrip("/")
         self._retries = retries or Retries()
-        self._http = httpx.Client(
+        self._http = http_client_for(
+            address,
             base_url=address,
-            verify=certificates_for(address),
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
-            # A proxy named in the environment cannot reach this machine's loopback.
-            trust_env=address.host not in _LOOPBACK,
         )
 
     def close(self) -> None:
@@ -168,9 +167,14 @@ class Connection:
         return ServiceError(problem.detail, problem)
 
 
-def certificates_for(address: httpx.URL) -> ssl.SSLContext | bool:
-    """Loading the trusted ones is slow, so plain HTTP gets a context that trusts none."""
-    return address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def http_client_for(address: httpx.URL, **options: Any) -> httpx.Client:
+    return httpx.Client(
+        # Loading the trusted certificates is slow, so plain HTTP gets a context that trusts none.
+        verify=address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        # A proxy named in the environment cannot reach this machine's loopback.
+        trust_env=address.host not in _LOOPBACK,
+        **options,
+    )
 
 
 def _parse_address(url: str) -> httpx.URL:

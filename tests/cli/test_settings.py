@@ -41,6 +41,8 @@ def test_a_file_sets_any_field_and_options_overrule_it(remote):
         ({"quota": 5}, ("--quota", 0), "--quota"),
         ({}, ("--model-budget", 0), "--model-budget"),
         ({"items": []}, (), "cannot set `items`"),
+        ({}, ("--title", ""), "--title"),
+        ({"seed": -1}, (), "seed in --settings"),
     ],
 )
 def test_a_bad_field_is_named_where_it_was_given(shortlist, fields, options, cause):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from shortlist.cli.options import DEFAULT_PORT, AsJson, DatabaseUrl, load_config
+from shortlist.cli.options import DEFAULT_URL, AsJson, DatabaseUrl, load_config
 from shortlist.cli.output import say, show_json, show_table
 
 app = Typer(help="List accounts and recover lost passwords, on the database itself.")
@@ -24,7 +24,7 @@ def link(
     from shortlist.jobs.service import open_service
 
     config = load_config(database_url)
-    base_url = url or config.public_url or f"http://127.0.0.1:{DEFAULT_PORT}"
+    base_url = url or config.public_url or DEFAULT_URL
     with open_service(config) as service:
         made = recovery_link(service, name, base_url.rstrip("/"))
     if as_json:

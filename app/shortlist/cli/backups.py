@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from shortlist.cli.keys import Owner
 from shortlist.cli.options import AsJson, DatabaseUrl, JobId, load_config
-from shortlist.cli.output import busy, say, show_json, warn
+from shortlist.cli.output import busy, show_outcome, warn
 
 NewFile = Annotated[Path, Argument(metavar="FILE", help="The file to make.")]
 OldFile = Annotated[Path, Argument(metavar="FILE", help="The file to read.")]
@@ -19,7 +19,7 @@ def backup(file: NewFile, database_url: DatabaseUrl = None, as_json: AsJson = Fa
 
     with busy("Backing up"):
         backups.back_up(load_config(database_url), file)
-    _report(f"Backed up to {file}.", as_json, file=file, bytes=file.stat().st_size)
+    show_outcome(f"Backed up to {file}.", {"file": file, "bytes": file.stat().st_size}, as_json)
 
 
 def restore(file: OldFile, database_url: DatabaseUrl = None, as_json: AsJson = False) -> None:
@@ -28,7 +28,7 @@ def restore(file: OldFile, database_url: DatabaseUrl = None, as_json: AsJson = F
 
     with busy("Restoring"):
         backups.restore(load_config(database_url), file)
-    _report(f"Restored {file}.", as_json, file=file)
+    show_outcome(f"Restored {file}.", {"file": file}, as_json)
 
 
 def export_job(
@@ -41,7 +41,7 @@ def export_job(
         job = backups.export_job(load_config(database_url), job_id, file)
     if not job.is_finished:
         warn(["The job is not finished. Answers that it gets from now on are not in the file."])
-    _report(f"Exported {job_id} to {file}.", as_json, id=job_id, file=file)
+    show_outcome(f"Exported {job_id} to {file}.", {"id": job_id, "file": file}, as_json)
 
 
 def import_job(
@@ -55,11 +55,4 @@ def import_job(
 
     with busy("Importing"), owner.opened() as (service, requester):
         added = backups.import_job(service, requester, file, job)
-    _report(f"Imported {added.public_id}: {added.title}", as_json, id=added.public_id)
-
-
-def _report(sentence: str, as_json: bool, **facts: object) -> None:
-    if as_json:
-        show_json(facts)
-    else:
-        say(sentence)
+    show_outcome(f"Imported {added.public_id}: {added.title}", {"id": added.public_id}, as_json)

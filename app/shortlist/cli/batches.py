@@ -17,7 +17,7 @@ from shortlist.cli.options import (
     require_folder,
     with_option_groups,
 )
-from shortlist.cli.output import busy, counted, say, show_json, show_table, warn
+from shortlist.cli.output import busy, counted, say, show_json, show_outcome, show_table, warn
 from shortlist.cli.reports import moment
 from shortlist.errors import ConflictError, ShortlistError
 
@@ -129,10 +129,11 @@ def hand_back(
     """Free a batch's unanswered tasks, for workers or another batch."""
     with remote.client() as client:
         client.hand_back_batch(job_id, batch_id)
-    if as_json:
-        show_json({"id": batch_id, "handed_back": True})
-    else:
-        say(f"The unanswered tasks of {batch_id} are free.")
+    show_outcome(
+        f"The unanswered tasks of {batch_id} are free.",
+        {"id": batch_id, "handed_back": True},
+        as_json,
+    )
 
 
 def _settled(client: "Client", job_id: str) -> "Job":

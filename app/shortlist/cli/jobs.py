@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option, confirm
 
 from shortlist.cli.options import AsJson, Everything, JobId, Remote, Yes, require_folder
-from shortlist.cli.output import busy, say, show_json
+from shortlist.cli.output import busy, say, show_json, show_outcome
 from shortlist.cli.progress import round_progress
 from shortlist.cli.reports import show_job, show_jobs, show_plan, show_result
 
@@ -71,10 +71,11 @@ def export(
         if output:
             with busy("Exporting"):
                 size = client.save_answers(job_id, output, layout)
-            if as_json:
-                show_json({"id": job_id, "path": output, "bytes": size})
-            else:
-                say(f"Wrote {size:,} bytes to {output}.")
+            show_outcome(
+                f"Wrote {size:,} bytes to {output}.",
+                {"id": job_id, "path": output, "bytes": size},
+                as_json,
+            )
         elif as_json:
             _show_json_array(client.answers(job_id, layout))
         else:
@@ -133,10 +134,7 @@ def close_round(
     with remote.client() as client:
         _confirm(f"Close round {number} without its missing answers?", yes)
         job = client.close_round(job_id, number)
-    if as_json:
-        show_json(job)
-    else:
-        say(f"Round {number} of job {job.id} takes no more answers.")
+    show_outcome(f"Round {number} of job {job.id} takes no more answers.", job, as_json)
 
 
 def cancel(job_id: JobId, remote: Remote, yes: Yes = False, as_json: AsJson = False) -> None:
@@ -152,10 +150,7 @@ def delete(job_id: JobId, remote: Remote, yes: Yes = False, as_json: AsJson = Fa
         _confirm(f"Delete job {job_id} and all of its answers?", yes)
         with busy("Deleting"):
             client.delete(job_id)
-    if as_json:
-        show_json({"id": job_id, "deleted": True})
-    else:
-        say(f"Job {job_id} is deleted.")
+    show_outcome(f"Job {job_id} is deleted.", {"id": job_id, "deleted": True}, as_json)
 
 
 def _confirm(question: str, yes: bool) -> None:
@@ -165,7 +160,4 @@ def _confirm(question: str, yes: bool) -> None:
 
 
 def _show_status(job: "Job", as_json: bool) -> None:
-    if as_json:
-        show_json(job)
-    else:
-        say(f"Job {job.id} is {job.status}.")
+    show_outcome(f"Job {job.id} is {job.status}.", job, as_json)

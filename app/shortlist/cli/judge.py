@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from shortlist.cli.options import DEFAULT_PORT, AsJson, OptionGroup, option_in
+from shortlist.cli.options import DEFAULT_URL, AsJson, OptionGroup, option_in
 from shortlist.cli.output import console, counted, say, show_json, warn
 from shortlist.errors import InvalidInputError
 
@@ -86,7 +86,7 @@ def judge(
     options: JudgeOptions,
     url: Annotated[
         str, Option(envvar="SHORTLIST_URL", help="The service's address.")
-    ] = f"http://127.0.0.1:{DEFAULT_PORT}",
+    ] = DEFAULT_URL,
     journal: Annotated[
         Path | None, Option(help="Where replies are kept; a file in this folder unless given.")
     ] = None,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from shortlist.cli.options import AsJson, DatabaseUrl, load_config, with_option_groups
-from shortlist.cli.output import say, show_json, show_table
+from shortlist.cli.output import say, show_json, show_outcome, show_table
 from shortlist.cli.reports import moment
 from shortlist.errors import ConflictError, InvalidInputError, NotFoundError
 
@@ -24,7 +24,7 @@ _PAGE_SIZE = 100
 @dataclass(frozen=True)
 class Owner:
     requester: Annotated[
-        str | None, Option(help="Whose keys, by name; the first requester's unless given.")
+        str | None, Option(help="The requester's name; the first requester unless given.")
     ] = None
     database_url: DatabaseUrl = None
 
@@ -111,7 +111,4 @@ def revoke(
 
     with owner.opened() as (service, requester):
         revoke_key(service, requester, key_id)
-    if as_json:
-        show_json({"id": key_id, "revoked": True})
-    else:
-        say(f"Revoked key {key_id}.")
+    show_outcome(f"Revoked key {key_id}.", {"id": key_id, "revoked": True}, as_json)

@@ -9,16 +9,13 @@ from shortlist.cli.options import (
     AsJson,
     Everything,
     K,
-    KindOptions,
-    ModelOptions,
-    PricingOptions,
     Seed,
     load_config,
     read_file,
 )
 from shortlist.cli.output import busy, show_json, warn
 from shortlist.cli.reports import show_plan, show_result
-from shortlist.cli.settings import Chosen, JobSettings
+from shortlist.cli.settings import Chosen, JobSettings, KindOptions, ModelOptions, PricingOptions
 
 if TYPE_CHECKING:
     from shortlist.schemas.jobs import Plan

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from shortlist.config import Config
 
 DEFAULT_PORT = 8000
+DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 Everything = Annotated[bool, Option("--all", help="Show every item.")]
@@ -72,87 +73,11 @@ class OptionGroup:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
 
-_setting = option_in("Settings")
-
-
-@dataclass(frozen=True)
-class SettingOptions(OptionGroup):
-    k: K
-    strategy: Annotated[
-        Literal["aggressive", "contenders", "racing", "uniform", "auto"] | None,
-        _setting(
-            "aggressive (the default), contenders, racing, uniform, or auto for the recommended.",
-            metavar="NAME",
-        ),
-    ] = None
-    rounds: Annotated[int | None, _setting("The most rounds: 3, or 8 for racing.")] = None
-    gap: Annotated[float | None, _setting("A lower bound on the score gap at rank k.")] = None
-    tolerance: Annotated[
-        float | None, _setting("How far below the k-th score is still acceptable.")
-    ] = None
-    budget: Annotated[int | None, _setting("The most tasks to ask.")] = None
-    confidence: Annotated[float | None, _setting("Of the guarantee; 0.95 unless given.")] = None
-    calibration: Annotated[
-        Literal["exact", "paper"] | None,
-        _setting("With --gap: exact (the default), or paper for its constants.", metavar="NAME"),
-    ] = None
-
-
-@dataclass(frozen=True)
-class KindOptions(OptionGroup):
-    kind: Annotated[
-        Literal["compare", "rate"] | None,
-        _setting("compare pairs (the default), or rate single items.", metavar="NAME"),
-    ] = None
-    scale: Annotated[
-        tuple[float, float] | None, _setting("The ends of a rate job's scale.", metavar="LOW HIGH")
-    ] = None
-
-
-_models = option_in("Models first, people last")
-
-
-@dataclass(frozen=True)
-class ModelOptions(OptionGroup):
-    model_budget: Annotated[int | None, _models("Tasks for models; 20 an item unless given.")] = (
-        None
-    )
-    model_rounds: Annotated[int | None, _models("Rounds for models; 2 unless given.")] = None
-    finalists: Annotated[int | None, _models("Items that go on to people; 4 k unless given.")] = (
-        None
-    )
-
-    def as_setting(self) -> dict[str, Any]:
-        given = {name.removeprefix("model_"): value for name, value in self.given().items()}
-        return {"models": given} if given else {}
-
-
-_price = option_in("Time and money")
-
-
-@dataclass(frozen=True)
-class PricingOptions(OptionGroup):
-    seconds_per_task: Annotated[float | None, _price("A worker's pace; 10 unless given.")] = None
-    hourly_pay: Annotated[float | None, _price("In any currency; 12 unless given.")] = None
-    platform_fee: Annotated[
-        float | None, _price("What a platform adds to pay: 0.333 for a third.")
-    ] = None
-    money: Annotated[float | None, _price("The budget as the most to spend, with the fee.")] = None
-    people: Annotated[int | None, _price("The budget as workers; give --minutes too.")] = None
-    minutes: Annotated[float | None, _price("How long each of those people will work.")] = None
-    target_recall: Annotated[
-        float | None, _price("The budget as the share of the true top k to find.")
-    ] = None
-
-    def as_setting(self) -> dict[str, Any]:
-        return {"pricing": self.given()} if self.given() else {}
-
-
 @dataclass(frozen=True)
 class Remote:
     url: Annotated[
         str, Option(envvar="SHORTLIST_URL", help="The service's address.", rich_help_panel="Server")
-    ] = f"http://127.0.0.1:{DEFAULT_PORT}"
+    ] = DEFAULT_URL
     api_key: ApiKey = None
 
     def client(self) -> "Client":

@@ -44,6 +44,14 @@ def show_json(value: object, *, indent: int | None = 2) -> None:
     print(json.dumps(to_jsonable_python(value), indent=indent), flush=True)
 
 
+def show_outcome(sentence: str, value: object, as_json: bool) -> None:
+    """What a command did: in a sentence for a person, or as `value` for a script."""
+    if as_json:
+        show_json(value)
+    else:
+        say(sentence)
+
+
 def show_table(
     columns: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False
 ) -> None:

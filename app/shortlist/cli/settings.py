@@ -1,13 +1,14 @@
 """A job's settings, from options and from a JSON file that may hold any field of the API's."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from typer import BadParameter, Option
 
-from shortlist.cli.options import SettingOptions, option_in, read_file
+from shortlist.cli.options import K, OptionGroup, option_in, read_file
 from shortlist.errors import InvalidInputError
 
 if TYPE_CHECKING:
@@ -15,8 +16,87 @@ if TYPE_CHECKING:
 
 Request = TypeVar("Request", bound="BaseModel")
 
+QUESTIONS = {"compare": "Which is better?", "rate": "How good is this?"}
+"""For a job that is given none, by its kind."""
+
 _FAULTS_SHOWN = 3
 _OPTION_OF = {"models/budget": "model_budget", "models/rounds": "model_rounds"}
+
+
+_setting = option_in("Settings")
+
+
+@dataclass(frozen=True)
+class SettingOptions(OptionGroup):
+    k: K
+    strategy: Annotated[
+        Literal["aggressive", "contenders", "racing", "uniform", "auto"] | None,
+        _setting(
+            "aggressive (the default), contenders, racing, uniform, or auto for the recommended.",
+            metavar="NAME",
+        ),
+    ] = None
+    rounds: Annotated[int | None, _setting("The most rounds: 3, or 8 for racing.")] = None
+    gap: Annotated[float | None, _setting("A lower bound on the score gap at rank k.")] = None
+    tolerance: Annotated[
+        float | None, _setting("How far below the k-th score is still acceptable.")
+    ] = None
+    budget: Annotated[int | None, _setting("The most tasks to ask.")] = None
+    confidence: Annotated[float | None, _setting("Of the guarantee; 0.95 unless given.")] = None
+    calibration: Annotated[
+        Literal["exact", "paper"] | None,
+        _setting("With --gap: exact (the default), or paper for its constants.", metavar="NAME"),
+    ] = None
+
+
+@dataclass(frozen=True)
+class KindOptions(OptionGroup):
+    kind: Annotated[
+        Literal["compare", "rate"] | None,
+        _setting("compare pairs (the default), or rate single items.", metavar="NAME"),
+    ] = None
+    scale: Annotated[
+        tuple[float, float] | None, _setting("The ends of a rate job's scale.", metavar="LOW HIGH")
+    ] = None
+
+
+_models = option_in("Models first, people last")
+
+
+@dataclass(frozen=True)
+class ModelOptions(OptionGroup):
+    model_budget: Annotated[int | None, _models("Tasks for models; 20 an item unless given.")] = (
+        None
+    )
+    model_rounds: Annotated[int | None, _models("Rounds for models; 2 unless given.")] = None
+    finalists: Annotated[int | None, _models("Items that go on to people; 4 k unless given.")] = (
+        None
+    )
+
+    def as_setting(self) -> dict[str, Any]:
+        given = {name.removeprefix("model_"): value for name, value in self.given().items()}
+        return {"models": given} if given else {}
+
+
+_price = option_in("Time and money")
+
+
+@dataclass(frozen=True)
+class PricingOptions(OptionGroup):
+    seconds_per_task: Annotated[float | None, _price("A worker's pace; 10 unless given.")] = None
+    hourly_pay: Annotated[float | None, _price("In any currency; 12 unless given.")] = None
+    platform_fee: Annotated[
+        float | None, _price("What a platform adds to pay: 0.333 for a third.")
+    ] = None
+    money: Annotated[float | None, _price("The budget as the most to spend, with the fee.")] = None
+    people: Annotated[int | None, _price("The budget as workers; give --minutes too.")] = None
+    minutes: Annotated[float | None, _price("How long each of those people will work.")] = None
+    target_recall: Annotated[
+        float | None, _price("The budget as the share of the true top k to find.")
+    ] = None
+
+    def as_setting(self) -> dict[str, Any]:
+        return {"pricing": self.given()} if self.given() else {}
 
 
 @dataclass(frozen=True)
@@ -63,7 +143,7 @@ class JobSettings(SettingOptions):
     k: Annotated[int | None, Option("--k", "-k", help="How many items to pick.")] = None  # type: ignore[assignment]
     settings_file: Annotated[
         Path | None,
-        option_in("Settings")("Any of a job's fields, as JSON. Options overrule it.", "--settings"),
+        _setting("Any of a job's fields, as JSON. Options overrule it.", "--settings"),
     ] = None
 
     def with_options(self, options: Mapping[str, Any]) -> Chosen:
@@ -76,8 +156,6 @@ class JobSettings(SettingOptions):
 
 
 def _read(path: Path) -> dict[str, Any]:
-    import json
-
     try:
         fields = json.loads(read_file(path))
     except (ValueError, RecursionError) as error:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from secrets import randbelow
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
@@ -13,18 +14,18 @@ from shortlist.cli.options import (
     OptionGroup,
     Remote,
     Seed,
-    SettingOptions,
     option_in,
     read_file,
 )
 from shortlist.cli.output import busy, say
+from shortlist.cli.settings import SettingOptions
 from shortlist.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from shortlist.crowds.preferences import Preferences
 
-_taste = option_in("What the crowd prefers")
-_habit = option_in("How the crowd works")
+_preference = option_in("What the crowd prefers")
+_behaviour = option_in("How the crowd works")
 
 
 @dataclass(frozen=True)
@@ -34,22 +35,22 @@ class PreferenceOptions(OptionGroup):
         Argument(help="Votes, scores or ratings to replay. Without it, a model makes them up."),
     ] = None
     matrix: Annotated[
-        Path | None, _taste("A table of each row's chance of beating each column.")
+        Path | None, _preference("A table of each row's chance of beating each column.")
     ] = None
     model: Annotated[
         Literal["bradley-terry", "permutation"] | None,
-        _taste("bradley-terry (the default) or permutation.", metavar="NAME"),
+        _preference("bradley-terry (the default) or permutation.", metavar="NAME"),
     ] = None
     n_items: Annotated[
         int | None,
-        _taste("A model's items; 100 unless given.", "--n-items", "--n", "-n", min=2),
+        _preference("A model's items; 100 unless given.", "--n-items", "--n", "-n", min=2),
     ] = None
     spread: Annotated[
         float | None,
-        _taste("The standard deviation of Bradley-Terry scores; 1 unless given.", min=0),
+        _preference("The standard deviation of Bradley-Terry scores; 1 unless given.", min=0),
     ] = None
     accuracy: Annotated[
-        float | None, _taste("How often a permutation's better item wins; 0.75 unless given.")
+        float | None, _preference("How often a permutation's better item wins; 0.75 unless given.")
     ] = None
 
     def build(self, seed: int) -> "Preferences":
@@ -82,22 +83,22 @@ class PreferenceOptions(OptionGroup):
 
 @dataclass(frozen=True)
 class BehaviourOptions(OptionGroup):
-    workers: Annotated[int | None, _habit("How many work at once; 8 unless given.")] = None
-    spammers: Annotated[float | None, _habit("The share who answer at random.")] = None
+    workers: Annotated[int | None, _behaviour("How many work at once; 8 unless given.")] = None
+    spammers: Annotated[float | None, _behaviour("The share who answer at random.")] = None
     side_bias: Annotated[
-        float | None, _habit("The chance of choosing left unseen; below 0, right.")
+        float | None, _behaviour("The chance of choosing left unseen; below 0, right.")
     ] = None
-    delay: Annotated[float | None, _habit("The mean seconds per task.")] = None
+    delay: Annotated[float | None, _behaviour("The mean seconds per task.")] = None
     dropouts: Annotated[
-        float | None, _habit("The share who leave holding leases, and are replaced.")
+        float | None, _behaviour("The share who leave holding leases, and are replaced.")
     ] = None
-    batch: Annotated[int | None, _habit("The most tasks leased at once, up to 100.")] = None
+    batch: Annotated[int | None, _behaviour("The most tasks leased at once, up to 100.")] = None
 
 
 def simulate(
     preferences: PreferenceOptions,
     settings: SettingOptions,
-    behaviour: BehaviourOptions,
+    crowd: BehaviourOptions,
     seed: Seed = None,
     url: Annotated[
         str | None,
@@ -109,16 +110,14 @@ def simulate(
 ) -> None:
     """Run a job with a simulated crowd, and compare its result with the truth."""
     with busy("Starting"):
-        from secrets import randbelow
-
         from shortlist.cli.trial import own_server, run_trial, show_trial
         from shortlist.crowds.simulated import Behaviour
 
         seed = randbelow(10**9) if seed is None else seed
-        habits = Behaviour(**behaviour.given())
+        behaviour = Behaviour(**crowd.given())
         truth = preferences.build(seed)
     with Remote(url, api_key).client() if url else own_server(database_url) as client:
-        trial = run_trial(client, truth, habits, settings.given(), seed)
+        trial = run_trial(client, truth, behaviour, settings.given(), seed)
     show_trial(trial, as_json)
 
 
@@ -147,9 +146,9 @@ def demo(
     # Five items stand out: the Borda gap below them is 0.158.
     strengths = np.concatenate([np.linspace(-1.5, 0.6, 35), np.linspace(1.6, 2.4, 5)])
     truth = BradleyTerry(np.random.default_rng(seed).permutation(strengths))
-    habits = Behaviour(workers=16, dropouts=0.125, delay=0.005, batch=50)
+    behaviour = Behaviour(workers=16, dropouts=0.125, delay=0.005, batch=50)
     settings = {"k": 5, "gap": 0.15, "rounds": 3}
     say("A real server, and a simulated crowd whose true preferences are known.", stderr=True)
     with own_server(None) as client:
-        trial = run_trial(client, truth, habits, settings, seed)
+        trial = run_trial(client, truth, behaviour, settings, seed)
     show_trial(trial, as_json)

@@ -60,9 +60,8 @@ def _ratings(table: Table, seed: int) -> Ratings:
     names = table.names("item")
     position = _shuffled(names, seed)
     levels, level_of_row = np.unique(table.numbers("rating"), return_inverse=True)
-    counts = [1] * len(names) if table.find("count") is None else table.counts("count")
     weights = _zeros(len(position), len(levels))
-    for name, level, count in zip(names, level_of_row, counts, strict=True):
+    for name, level, count in zip(names, level_of_row, table.counts(), strict=True):
         weights[position[name], level] += count
     return Ratings(levels, weights, list(position))
 

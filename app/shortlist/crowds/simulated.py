@@ -85,7 +85,7 @@ class _Seat:
 
 
 class _StoppedError(Exception):
-    """Ends a worker's retries when the crowd is told to stop."""
+    """Ends a worker's pause, for thought or for a retry, when the crowd is told to stop."""
 
 
 class SimulatedCrowd:
@@ -108,7 +108,7 @@ class SimulatedCrowd:
         """Work until the job ends or `stop` is called. One worker's error stops them all."""
         seats = self._seats()
         with (
-            closing(Connection(url, retries=Retries(sleep=self._back_off))) as connection,
+            closing(Connection(url, retries=Retries(sleep=self._pause))) as connection,
             ThreadPoolExecutor(len(seats), thread_name_prefix="simulated-worker") as pool,
         ):
             try:
@@ -144,26 +144,28 @@ class SimulatedCrowd:
         drops_out = casting.permutation(size) < round(self._behaviour.dropouts * size)
         return [_Seat(rng, bool(spams[i]), bool(drops_out[i])) for i, rng in enumerate(rngs)]
 
-    def _back_off(self, seconds: float) -> None:
+    def _pause(self, seconds: float) -> None:
         if self._stopping.wait(seconds):
             raise _StoppedError
 
     def _fill(self, seat: _Seat, connection: Connection, join_code: str) -> Counter[str]:
         tally = Counter[str]()
-        # Newcomers stay, so that the job ends even if all of the first workers leave.
-        stamina = int(seat.rng.integers(_MOST_BATCHES_BEFORE_LEAVING + 1)) if seat.drops_out else -1
+        stamina = None
+        if seat.drops_out:
+            stamina = int(seat.rng.integers(_MOST_BATCHES_BEFORE_LEAVING + 1))
         try:
             with suppress(_StoppedError):
                 while not self._stopping.is_set():
                     worker = Worker.join(connection, join_code)
                     tally["workers"] += 1
                     self._work(worker, seat, stamina, tally)
-                    stamina = -1
+                    # Newcomers stay, so that the job ends even if all of the first workers leave.
+                    stamina = None
         finally:
             self.stop()
         return tally
 
-    def _work(self, worker: Worker, seat: _Seat, stamina: int, tally: Counter[str]) -> None:
+    def _work(self, worker: Worker, seat: _Seat, stamina: int | None, tally: Counter[str]) -> None:
         """Answer until this worker has to go: for a dropout, after `stamina` batches."""
         batches = 0
         # Fair shares shrink to one task as a round ends: worth the requests only if work is slow.
@@ -187,7 +189,7 @@ class SimulatedCrowd:
         try:
             answers = self._judge(seat, tasks)
             # exp(N(-1/2, 1)) has mean 1.
-            self._back_off(self._behaviour.delay * seat.rng.lognormal(-0.5, 1, len(tasks)).sum())
+            self._pause(self._behaviour.delay * seat.rng.lognormal(-0.5, 1, len(tasks)).sum())
         except (_StoppedError, InvalidInputError):
             with suppress(ServiceError, _StoppedError):
                 worker.hand_back()

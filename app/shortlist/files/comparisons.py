@@ -43,7 +43,7 @@ def parse_comparisons(data: bytes, filename: str) -> ParsedComparisons:
         lefts, rights = table.names("winner"), table.names("loser")
         winners = ["left"] * len(lefts)
     lefts, rights = _unguarded(lefts), _unguarded(rights)
-    counts = [1] * len(lefts) if table.find("count") is None else table.counts("count")
+    counts = table.counts()
     if sum(counts) > MAX_COMPARISONS:
         raise LimitError(f"The file counts over {MAX_COMPARISONS:,} comparisons. Use a part of it.")
     comparisons: list[Comparison] = []

@@ -148,11 +148,11 @@ def _complete(
     if missing == "empty":
         warnings.append(f"{found} They will be judged as empty.")
         return items, inputs
-    lacking = (each for own in outputs.values() for each in inputs if each not in own)
     if missing == "drop-items":
         dropped = dict.fromkeys(item for item in items if len(outputs[item]) < len(inputs))
         items = [item for item in items if item not in dropped]
     else:
+        lacking = (each for own in outputs.values() for each in inputs if each not in own)
         dropped = dict.fromkeys(lacking)
         inputs = [each for each in inputs if each not in dropped]
     if not (items and inputs):

@@ -75,13 +75,17 @@ class Table:
                 )
         return [float(cell) for cell in cells]
 
-    def counts(self, column: str) -> list[int]:
-        numbers = [float(cell) if is_number(cell) else math.nan for cell in self.cells(column)]
-        for row, cell, number in zip(self.rows, self.cells(column), numbers, strict=True):
+    def counts(self) -> list[int]:
+        """How often each row counts: once, unless there is a `count` column."""
+        if self.find("count") is None:
+            return [1] * len(self.rows)
+        cells = self.cells("count")
+        numbers = [float(cell) if is_number(cell) else math.nan for cell in cells]
+        for row, cell, number in zip(self.rows, cells, numbers, strict=True):
             # 1.000 is one in some countries and a thousand in others.
             if number < 0 or not number.is_integer() or re.fullmatch(r"[1-9]\d{0,2}\.000", cell):
                 raise InvalidInputError(
-                    f"Row {row.number} has {quote(cell)} as its {column}. Write a whole number, "
+                    f"Row {row.number} has {quote(cell)} as its count. Write a whole number, "
                     "0 or more, with no thousands separator."
                 )
         return [int(number) for number in numbers]

@@ -7,6 +7,7 @@ import numpy as np
 from shortlist.errors import InvalidInputError, LimitError
 from shortlist.library.checkpoint import OpenRound, Progress
 from shortlist.ranking import engine
+from shortlist.ranking.course import with_decision
 from shortlist.ranking.history import Answers, Batch, ClosedRound, History
 from shortlist.ranking.inputs import draw_inputs
 from shortlist.ranking.plan import Plan
@@ -86,9 +87,7 @@ def _check_size(plan: Plan) -> None:
 
 def _follow(progress: Progress, history: History) -> Progress:
     step = engine.step(history)
-    if step.decision is not None:
-        decided = ClosedRound(history.rounds[-1].answers, step.decision)
-        history = replace(history, rounds=[*history.rounds[:-1], decided])
+    history = with_decision(history, step.decision)
     if not isinstance(step.following, Batch):
         results = [*progress.results, step.following]
         return replace(progress, history=history, open_round=None, results=results)

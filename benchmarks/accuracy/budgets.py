@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from benchmarks.accuracy import crowds, report
+from benchmarks.accuracy import crowds, plots, report
 from benchmarks.accuracy.crowds import Crowd
 from benchmarks.accuracy.trials import Bandit, Bench, OneRound, Outcome, Trial, settings_for
 from benchmarks.baselines import elimination, one_round, sequential
@@ -136,16 +136,16 @@ def _by_crowd(grid: Grid, budgets: Sequence[int]) -> str:
 
 
 def _plot(bench: Bench, grid: Grid, measure_name: str, file_name: str) -> str:
-    figure, panels = report.panels(len(grid))
+    figure, panels = plots.panels(len(grid))
     for panel, (crowd, methods) in zip(panels, grid.items(), strict=True):
         curves = {
             method: {each: getattr(outcome, measure_name) for each, outcome in curve.items()}
             for method, curve in methods.items()
         }
-        report.draw_curves(panel, curves)
+        plots.draw_curves(panel, curves)
         panel.set_title(crowd.label, fontsize=10)
         bottom, top = panel.get_ylim()
         panel.set_ylim((max(bottom, 0), 1.01) if measure_name == "recall" else (0, top))
     figure.supxlabel("Tasks per item")
     figure.supylabel(measure_name.capitalize())
-    return report.save(figure, bench.out, file_name, f"{measure_name.capitalize()} against tasks")
+    return plots.save(figure, bench.out, file_name, f"{measure_name.capitalize()} against tasks")

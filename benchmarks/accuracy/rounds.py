@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Literal
 
-from benchmarks.accuracy import report
+from benchmarks.accuracy import plots, report
 from benchmarks.accuracy.crowds import Crowd
 from benchmarks.accuracy.trials import Bench, Trial
 from benchmarks.baselines import elimination
@@ -82,22 +82,22 @@ def _costs(bench: Bench, exact: list[Plan], paper: list[Plan]) -> str:
 
 
 def _plot_candidates(bench: Bench, exact: Plan, paper: Plan) -> str:
-    figure, (panel,) = report.panels(1)
+    figure, (panel,) = plots.panels(1)
     for name, plan, style in (("exact", exact, "o-"), ("paper", paper, "o--")):
         sizes = [*(planned.candidates for planned in plan.rounds), 1]
         panel.plot(sizes, style, color="#d55e00", label=f"aggressive, {name}")
     halving = [*elimination.halving_sizes(_COINS, 1), 1]
     panel.plot(halving, "s:", color="#777", label="Halving")
     panel.set(xlabel="Rounds done", ylabel="Coins left", yscale="log", xticks=range(len(halving)))
-    return report.save(figure, bench.out, "elimination", "Coins left after each round")
+    return plots.save(figure, bench.out, "elimination", "Coins left after each round")
 
 
 def _plot_costs(bench: Bench, exact: list[Plan], paper: list[Plan]) -> str:
-    figure, (panel,) = report.panels(1)
+    figure, (panel,) = plots.panels(1)
     for name, plans, style in (("exact", exact, "o-"), ("paper", paper, "o--")):
         millions = [plan.tasks / 1e6 for plan in plans]
         panel.plot(_ROUNDS, millions, style, color="#d55e00", label=f"aggressive, {name}")
     order = [_lower_bound_order(most) / 1e6 for most in _ROUNDS]
     panel.plot(_ROUNDS, order, "s:", color="#777", label="n ilog(r, n) / gap²")
     panel.set(xlabel="Most rounds", ylabel="Millions of tasks", xticks=_ROUNDS, ylim=(0, None))
-    return report.save(figure, bench.out, "rounds", "Tasks against rounds")
+    return plots.save(figure, bench.out, "rounds", "Tasks against rounds")

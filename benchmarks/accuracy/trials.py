@@ -1,7 +1,7 @@
 """Repeated runs of one method on one crowd, shared out between processes."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from benchmarks.accuracy.crowds import Crowd
 from benchmarks.baselines.arms import Arms
 from shortlist.crowds.preferences import Preferences, recall, regret
 from shortlist.ranking import engine
+from shortlist.ranking.course import with_decision
 from shortlist.ranking.history import Answers, Batch, ClosedRound, Floats, History, Ints
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import Settings, parse_settings
@@ -85,23 +86,6 @@ def settings_for(crowd: Crowd, **fields: object) -> Settings:
     return parse_settings({"k": crowd.k, "kind": model.kind, "scale": model.scale, **fields})
 
 
-def play(
-    history: History, crowd: Preferences, rng: np.random.Generator
-) -> Iterator[tuple[History, Batch | Result[int]]]:
-    """Each step of the engine, as the service takes it, with the history that led to it."""
-    while True:
-        step = engine.step(history)
-        if step.decision is not None:
-            decided = ClosedRound(history.rounds[-1].answers, step.decision)
-            history = replace(history, rounds=[*history.rounds[:-1], decided])
-        yield history, step.following
-        if not isinstance(step.following, Batch):
-            return
-        batch = step.following
-        answers = Answers(batch, crowd.answer(batch.left, batch.right, rng))
-        history = replace(history, rounds=[*history.rounds, ClosedRound(answers)])
-
-
 class Shuffled(Preferences):
     """A crowd's items in another order, so that no method can gain from their positions."""
 
@@ -137,7 +121,14 @@ def run_trial(trial: Trial) -> Outcome:
 
 
 def _run_engine(history: History, crowd: Preferences, rng: np.random.Generator) -> list[float]:
-    result = next(r for _, r in play(history, crowd, rng) if not isinstance(r, Batch))
+    step = engine.step(history)
+    while isinstance(batch := step.following, Batch):
+        answers = Answers(batch, crowd.answer(batch.left, batch.right, rng))
+        history = with_decision(history, step.decision)
+        history = replace(history, rounds=[*history.rounds, ClosedRound(answers)])
+        step = engine.step(history)
+    result = step.following
+    assert isinstance(result, Result)
     return _score(crowd, result.top, result.tasks, result.rounds, result.expected_recall)
 
 

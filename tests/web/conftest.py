@@ -46,13 +46,6 @@ QUIET_FLAGS = [
 ]
 
 
-def pytest_collection_modifyitems(items):
-    """On a busy machine, a key press in the browser now and then has no effect."""
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))
-
-
 class Console:
     """Errors that pages logged or threw. Chromium logs each breach of the CSP as one."""
 

@@ -47,15 +47,9 @@ def test_click_tap_and_keys_each_record_what_was_chosen(new_page, job):
 def test_a_held_key_or_a_double_click_gives_one_answer(visitor, job):
     visitor.button("Choose A").dblclick(delay=150)
     visitor.has_done("1 done")
-    for _ in range(3):
-        visitor.ready()
-        visitor.page.keyboard.down("ArrowLeft")
-    visitor.page.keyboard.up("ArrowLeft")
+    visitor.hold("ArrowLeft")
     visitor.has_done("2 done")
-    for _ in range(3):
-        visitor.ready()
-        visitor.button("Choose B").focus()
-        visitor.page.keyboard.down("Enter")
+    visitor.hold("Enter", on=visitor.button("Choose B"))
 
     visitor.has_done("3 done")
     answers(visitor, job, 3)

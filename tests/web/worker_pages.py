@@ -34,6 +34,16 @@ class Visitor:
         self.page.keyboard.press(key)
         return task
 
+    def hold(self, key, on=None):
+        """Keep a key down over three tasks. Left down, it would repeat in the page's next test."""
+        try:
+            for _ in range(3):
+                self.ready()
+                (on or self.task).focus()
+                self.page.keyboard.down(key)
+        finally:
+            self.page.keyboard.up(key)
+
     def sees(self, heading):
         expect(self.page.get_by_role("heading", name=heading)).to_be_visible(timeout=15_000)
 

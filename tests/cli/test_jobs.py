@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from shortlist.client import Retries
 from shortlist.crowds.preferences import BradleyTerry
 from shortlist.crowds.simulated import Behaviour, SimulatedCrowd
 
@@ -105,7 +106,8 @@ def test_a_wrong_key_is_one_line(remote):
     assert "API key" in remote.error("status", "--api-key", "wrong")
 
 
-def test_a_missing_key_or_server_is_one_line(shortlist):
+def test_a_missing_key_or_server_is_one_line(shortlist, monkeypatch):
+    monkeypatch.setattr(Retries, "pause", lambda *_: None)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}"

@@ -1,7 +1,7 @@
 import io
 import json
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from types import SimpleNamespace
 
 import pytest
@@ -23,8 +23,11 @@ def client(server):
 
 @pytest.fixture
 def model(monkeypatch):
+    """A mock model, for a judge whose every wait is short."""
     monkeypatch.setattr(asking, "FIRST_PAUSE", 0.001)
-    monkeypatch.setattr(worker, "OUTAGE_PAUSE", 0.01)
+    monkeypatch.setattr(
+        worker, "time", SimpleNamespace(monotonic=monotonic, sleep=lambda _: sleep(0.02))
+    )
     with serving(MockModel()) as served:
         yield served
 
@@ -131,9 +134,7 @@ def test_a_judge_that_has_seen_every_pair_says_why_it_waits(
 ):
     job, command = new_job(ITEMS[:3], strategy="uniform", budget=6, repeats=False)
     waits = iter([lambda: None, lambda: client.cancel(job.id)])
-    monkeypatch.setattr(
-        worker, "time", SimpleNamespace(monotonic=monotonic, sleep=lambda _: next(waits)())
-    )
+    monkeypatch.setattr(worker.time, "sleep", lambda _: next(waits)())
     printed = shortlist.run(*command)
 
     assert printed.err.count("all that is left of the round") == 1

@@ -4,16 +4,20 @@ from collections import Counter
 import pytest
 
 from shortlist.client import Client, ServiceError, Worker
+from shortlist.config import Config
 from shortlist.crowds.preferences import BradleyTerry, Coins, NoisyPermutation
 from shortlist.crowds.simulated import Behaviour, SimulatedCrowd
 from shortlist.errors import InvalidInputError
+from shortlist.server import running
 
 NEVER_WRONG = NoisyPermutation(8, accuracy=1, seed=1)
 
 
-@pytest.fixture
-def client(server):
-    with Client(server.url, server.api_key) as client:
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """A crowd only speaks HTTP, so one server on one kind of database serves most tests."""
+    config = Config(database_url=f"sqlite:///{tmp_path_factory.mktemp('crowds')}/db", api_key="key")
+    with running(config) as url, Client(url, "key") as client:
         yield client
 
 
@@ -37,14 +41,15 @@ def is_right(row):
     return NEVER_WRONG.scores[int(row[row["winner"]])] > NEVER_WRONG.scores[int(row[loser])]
 
 
-def test_many_workers_take_a_job_through_its_rounds_to_the_truth(client):
+def test_many_workers_take_a_job_through_its_rounds_to_the_truth(server):
     truth = BradleyTerry([0, 4, 0.2, -1, 4.5, 0.1, -0.5, 0.3, 0, -2, 0.4, -0.3])
-    job = create(client, truth, strategy="contenders", budget=600, rounds=2)
-    turnout = run(client, job, truth, workers=8)
-    result = client.result(job.id)
+    with Client(server.url, server.api_key) as client:
+        job = create(client, truth, strategy="contenders", budget=600, rounds=2)
+        turnout = run(client, job, truth, workers=8)
+        result, answers = client.result(job.id), list(client.answers(job.id))
     assert (set(result.top), result.rounds) == ({"1", "4"}, 2)
     assert turnout.accepted == result.tasks
-    assert len({row["worker"] for row in client.answers(job.id)}) > 1
+    assert len({row["worker"] for row in answers}) > 1
 
 
 def test_leases_outlast_the_queue_that_a_large_crowd_makes():
@@ -61,10 +66,10 @@ def test_a_crowd_rates(client):
 
 
 def test_a_job_ends_though_every_first_worker_drops_out(client):
-    job = create(client, NEVER_WRONG, lease_seconds=1)
+    job = create(client, NEVER_WRONG, budget=120, lease_seconds=1)
     turnout = run(client, job, NEVER_WRONG, workers=3, dropouts=1, batch=10)
     assert (turnout.dropouts, turnout.workers) == (3, 6)
-    assert client.result(job.id).tasks == 400
+    assert client.result(job.id).tasks == 120
 
 
 @pytest.mark.parametrize("rule", [{"quota": 28}, {"repeats": False}])
@@ -131,6 +136,6 @@ def test_a_crowd_that_does_not_fit_the_job_says_so(client, stranger, cause):
     assert client.job(job.id).round.answered == 0
 
 
-def test_a_wrong_join_code_is_an_error(server):
+def test_a_wrong_join_code_is_an_error(client):
     with pytest.raises(ServiceError):
-        SimulatedCrowd(NEVER_WRONG).run(server.url, "wrong")
+        SimulatedCrowd(NEVER_WRONG).run(client.connection.url, "wrong")

@@ -1,7 +1,6 @@
 """The ASGI application: routes, error handling and background work around one service."""
 
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 
@@ -10,6 +9,7 @@ from fastapi import FastAPI
 from shortlist import api, web
 from shortlist.api import operations, problems
 from shortlist.api.body_limit import BodyLimit
+from shortlist.api.desk import open_desk
 from shortlist.api.metrics import RequestMetrics, new_registry
 from shortlist.api.rate_limit import RateLimit
 from shortlist.jobs.service import Service
@@ -21,8 +21,7 @@ def create_app(service: Service, *, sweep: bool = True) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        threads = ThreadPoolExecutor(service.database.writers, thread_name_prefix="work")
-        with threads as app.state.worker_threads, sweeping(service) if sweep else nullcontext():
+        with open_desk(service) as app.state.desk, sweeping(service) if sweep else nullcontext():
             yield
 
     # No /docs page: it would load scripts from a CDN. /openapi.json feeds any viewer.

@@ -1,45 +1,81 @@
 """Taking answers."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from shortlist.errors import InvalidInputError
 from shortlist.jobs import closing, trust, voiding
+from shortlist.jobs.ledger import Entry, Ledger
 from shortlist.jobs.service import Service
-from shortlist.jobs.shifts import Shift, shift_of
-from shortlist.schemas.work import VALUES, Answer, Feedback, Receipt, Receipts
-from shortlist.store import answers, known_tasks, leases, tasks
-from shortlist.store.answers import AnswerRow
-from shortlist.store.states import AnswerStatus, LeaseEnd, Purpose, Stage, TaskState
-from shortlist.store.tasks import TaskRow
+from shortlist.jobs.shifts import Shift, shifts_of
+from shortlist.schemas.work import VALUES, Answer, Receipt, Receipts
+from shortlist.store.states import Stage
 
-SKIPS_TO_ABANDON = 3
-PRACTICE_TRIES = 2
+
+@dataclass(frozen=True)
+class Submission:
+    token: str
+    answers: Sequence[Answer]
+
+    @property
+    def size(self) -> int:
+        return len(self.answers)
+
+    @property
+    def subjects(self) -> set[str]:
+        return {self.token, *(answer.task for answer in self.answers)}
 
 
 def submit(service: Service, token: str, sent: Sequence[Answer]) -> Receipts:
     """Store a worker's answers, all in one transaction, and say what became of each."""
-    with shift_of(service, token) as shift:
-        receipts = enter(shift, sent)
-        reason = reason_to_block(shift)
+    return submit_together(service, [Submission(token, sent)])[0]
+
+
+def submit_together(service: Service, group: Sequence[Submission]) -> list[Receipts]:
+    """No two of the group have a worker or a task in common."""
+    with shifts_of(service, [submission.token for submission in group]) as shifts:
+        receipts = enter(shifts, [submission.answers for submission in group])
         # Two last answers at once may each miss the other here. The sweeper then closes the round.
-        was_last = shift.is_open(shift.worker.round) and shift.queue.is_empty()
-    if reason:
-        voiding.block_automatically(service, shift.worker, reason)
-    elif was_last:
-        closing.close_if_finished(service, shift.worker.job_id)
-    return Receipts(results=receipts)
+        finished = [
+            job_id
+            for job_id, shift in {shift.worker.job_id: shift for shift in shifts}.items()
+            if shift.is_open(shift.worker.round) and shift.queue.is_empty()
+        ]
+    for shift in shifts:
+        if reason := reason_to_block(shift):
+            voiding.block_automatically(service, shift.worker, reason)
+    for job_id in finished:
+        closing.close_if_finished(service, job_id)
+    return [Receipts(results=own) for own in receipts]
 
 
-def enter(shift: Shift, sent: Sequence[Answer]) -> list[Receipt]:
-    values = [_value(shift, answer, index) for index, answer in enumerate(sent)]
-    numbers = [shift.number_of(answer.task) for answer in sent]
+def enter(shifts: Sequence[Shift], sent: Sequence[Sequence[Answer]]) -> list[list[Receipt]]:
+    """Each shift's answers. A task may be among those of only one."""
+    entries = [_entries(shift, own) for shift, own in zip(shifts, sent, strict=True)]
+    by_job: dict[int, list[Entry]] = {}
+    for shift, own in zip(shifts, entries, strict=True):
+        by_job.setdefault(shift.worker.job_id, []).extend(own)
+    # Always in the same order, so that two groups cannot deadlock over their tasks.
+    ledgers = {job: Ledger(shifts[0].connection, job, by_job[job]) for job in sorted(by_job)}
+    receipts = [[ledgers[each.shift.worker.job_id].enter(each) for each in own] for own in entries]
+    for ledger in ledgers.values():
+        ledger.write(shifts[0].now)
+    return receipts
+
+
+def _entries(shift: Shift, sent: Sequence[Answer]) -> list[Entry]:
     # For a client that does not time its tasks: the time since its last call, shared out.
     pace = (shift.now - shift.worker.seen_at) / max(len(sent), 1)
-    ledger = _Ledger(shift, [number for number in numbers if number is not None], pace)
-    receipts = [ledger.enter(*entry) for entry in zip(numbers, sent, values, strict=True)]
-    ledger.write()
-    return receipts
+    return [
+        Entry(
+            shift,
+            answer,
+            shift.number_of(answer.task),
+            _value(shift, answer, index),
+            pace if answer.seconds is None else answer.seconds,
+        )
+        for index, answer in enumerate(sent)
+    ]
 
 
 def _value(shift: Shift, answer: Answer, index: int) -> float | None:
@@ -70,104 +106,3 @@ def reason_to_block(shift: Shift) -> str | None:
     return trust.reason_to_block(
         *(shift.counter(name) for name in ("checks_passed", "checks_failed", "lefts", "rights"))
     )
-
-
-class _Ledger:
-    """Judges answers against their locked tasks, then writes them with a few statements."""
-
-    def __init__(self, shift: Shift, numbers: list[int], pace: float) -> None:
-        connection, job_id, worker_id = shift.connection, shift.worker.job_id, shift.worker.id
-        self._shift = shift
-        self._pace = pace
-        self._leases = leases.lock_tasks(connection, job_id, numbers, worker_id)
-        self._tasks = {number: own.task for number, own in self._leases.items()}
-        known = [task.number for task in self._tasks.values() if task.purpose != Purpose.SCORED]
-        self._keys = known_tasks.keys(connection, job_id, known)
-        self._given: defaultdict[int, list[AnswerRow]] = defaultdict(list)
-        # Every stored answer ended a lease, so most requests have none to look up.
-        ended = [number for number, own in self._leases.items() if own.ended]
-        for row in answers.own(connection, job_id, ended, worker_id):
-            self._given[row.task].append(row)
-        self._new: list[AnswerRow] = []
-
-    def enter(self, number: int | None, answer: Answer, value: float | None) -> Receipt:
-        if number is None or number not in self._tasks:
-            return Receipt(task=answer.task, status="unknown")
-        task, given = self._tasks[number], self._given[number]
-        if answer.attempt <= len(given) or (given and AnswerStatus(given[-1].status).stands):
-            row = given[min(answer.attempt, len(given)) - 1]
-            if row.value != value:
-                return Receipt(task=answer.task, status="conflict")
-            return self._receipt(answer, task, row, "duplicate")
-        is_late = task.state != TaskState.OPEN or not self._shift.is_open(task.round)
-        if not self._leases[number].was_leased or answer.attempt > len(given) + 1:
-            return Receipt(task=answer.task, status="late" if is_late else "unknown")
-        worker, now = self._shift.worker, self._shift.now
-        is_late |= Stage(worker.stage).is_barred
-        status = AnswerStatus.LATE if is_late else self._grade(task, answer, value)
-        seconds = self._pace if answer.seconds is None else answer.seconds
-        row = AnswerRow(
-            worker.job_id, number, worker.id, answer.attempt, task.pair, value, status, seconds, now
-        )
-        given.append(row)
-        self._new.append(row)
-        return self._receipt(answer, task, row, "accepted")
-
-    def write(self) -> None:
-        shift, new = self._shift, self._new
-        connection, job_id = shift.connection, shift.worker.job_id
-        answers.add(connection, new)
-        counted = [row.task for row in new if row.status == AnswerStatus.COUNTED]
-        tasks.settle(connection, job_id, counted, TaskState.ANSWERED)
-        tally: Counter[str] = Counter()
-        for row in new:
-            task = self._tasks[row.task]
-            if task.purpose == Purpose.PRACTICE:
-                self._follow_practice(row)
-            else:
-                tally.update(shift.counters_of(row))
-            if task.purpose == Purpose.SCORED and row.status == AnswerStatus.SKIPPED:
-                self._skip(task)
-        shift.add_to_counters(tally)
-        ended = [live for row in new if (live := self._leases[row.task].live)]
-        leases.end(connection, ended, LeaseEnd.ANSWERED, shift.now)
-
-    def _grade(self, task: TaskRow, answer: Answer, value: float | None) -> AnswerStatus:
-        is_practice = task.purpose == Purpose.PRACTICE
-        # Practice cannot be passed by skipping it, unless it could not be shown.
-        if value is None and (answer.failed or not is_practice):
-            return AnswerStatus.SKIPPED
-        if task.purpose == Purpose.SCORED:
-            return AnswerStatus.COUNTED
-        key = self._keys[task.number]
-        if value is not None and key.low <= value <= key.high:
-            return AnswerStatus.PASSED
-        has_another_try = is_practice and answer.attempt < PRACTICE_TRIES
-        return AnswerStatus.RETRIED if has_another_try else AnswerStatus.FAILED
-
-    def _receipt(self, answer: Answer, task: TaskRow, row: AnswerRow, status: str) -> Receipt:
-        # Even when repeated: `duplicate` would tell a client that lost the reply that it counts.
-        if row.status == AnswerStatus.LATE:
-            return Receipt(task=answer.task, status="late")
-        feedback = None
-        if task.purpose == Purpose.PRACTICE and row.status != AnswerStatus.SKIPPED:
-            feedback = Feedback(
-                correct=row.status == AnswerStatus.PASSED,
-                try_again=row.status == AnswerStatus.RETRIED,
-                explanation=self._keys[task.number].explanation,
-            )
-        return Receipt(task=answer.task, status=status, feedback=feedback)
-
-    def _follow_practice(self, row: AnswerRow) -> None:
-        if row.status == AnswerStatus.FAILED:
-            self._shift.changes["stage"] = Stage.FAILED_PRACTICE
-        elif row.status in (AnswerStatus.PASSED, AnswerStatus.SKIPPED):
-            self._shift.changes["practised"] = row.task
-
-    def _skip(self, task: TaskRow) -> None:
-        connection, worker = self._shift.connection, self._shift.worker
-        tasks.change(connection, worker.job_id, [task.number], skips=task.skips + 1)
-        if task.skips + 1 >= SKIPS_TO_ABANDON:
-            tasks.settle(connection, worker.job_id, [task.number], TaskState.ABANDONED)
-        elif task.holder_id == worker.id:
-            tasks.release(connection, worker.job_id, [task.number])

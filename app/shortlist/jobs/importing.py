@@ -15,7 +15,7 @@ from shortlist.jobs import answering, closing, joining, voiding
 from shortlist.jobs.identifiers import digest, task_number
 from shortlist.jobs.ownership import changing, reading
 from shortlist.jobs.service import Service
-from shortlist.jobs.shifts import Shift, shift_in
+from shortlist.jobs.shifts import Shift, shifts_in
 from shortlist.schemas.batches import Imported
 from shortlist.schemas.rules import WorkRules
 from shortlist.schemas.work import Answer
@@ -130,7 +130,7 @@ def _store(
     with changing(service, requester, job_id) as (connection, job):
         for (_, crowd, name), own in groupby(entries, key=lambda entry: entry[:3]):
             token_hash = _find_or_enrol(connection, job, crowd, name, service.clock())
-            with shift_in(service, connection, token_hash) as shift:
+            with shifts_in(service, connection, [token_hash]) as [shift]:
                 statuses |= _enter(shift, list(own))
                 if reason := answering.reason_to_block(shift):
                     suspects.append((shift.worker, reason))
@@ -160,7 +160,7 @@ def _enter(shift: Shift, entries: list[_Entry]) -> dict[int, str]:
     admitted = [entry for entry in entries if entry.row not in statuses]
     if new := sorted({entry.number for entry in admitted} - answered):
         leases.share(connection, worker.job_id, new, worker.id, shift.now, shift.now)
-    receipts = answering.enter(shift, [entry.answer for entry in admitted])
+    [receipts] = answering.enter([shift], [[entry.answer for entry in admitted]])
     statuses |= {entry.row: each.status for entry, each in zip(admitted, receipts, strict=True)}
     skipped = [
         entry.number

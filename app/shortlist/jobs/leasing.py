@@ -1,11 +1,14 @@
 """Handing tasks to workers, and taking them back."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from shortlist.errors import NotFoundError
 from shortlist.jobs import picking, recruiting
 from shortlist.jobs.identifiers import task_id
 from shortlist.jobs.presence import ACTIVE_SECONDS
 from shortlist.jobs.service import Service
-from shortlist.jobs.shifts import Shift, shift_of
+from shortlist.jobs.shifts import Shift, shift_of, shifts_of
 from shortlist.schemas.work import HandedBack, LeaseRequest, Leases
 from shortlist.store import known_tasks, leases, tasks, workers
 from shortlist.store.leases import Held
@@ -24,14 +27,28 @@ POLLS_PER_SECOND = 150
 LONGEST_RETRY_SECONDS = 20
 
 
+@dataclass(frozen=True)
+class Asking:
+    token: str
+    request: LeaseRequest
+
+    @property
+    def size(self) -> int:
+        return self.request.count
+
+    @property
+    def subjects(self) -> set[str]:
+        return {self.token}
+
+
 def lease(service: Service, token: str, request: LeaseRequest) -> Leases:
     """Up to `count` tasks: the worker's own live leases, then new ones."""
-    with shift_of(service, token) as shift:
-        reply = _leave(shift) or _prepare(shift) or _work(shift, request)
-        if reply.state == "wait":
-            spread = min(_crowd_size(shift) / POLLS_PER_SECOND, LONGEST_RETRY_SECONDS)
-            reply.retry_after = max(reply.retry_after, round(spread, 2))
-        return _count_waiting(shift, reply)
+    return lease_together(service, [Asking(token, request)])[0]
+
+
+def lease_together(service: Service, group: Sequence[Asking]) -> list[Leases]:
+    with shifts_of(service, [asking.token for asking in group]) as shifts:
+        return [_reply(shift, asking.request) for shift, asking in zip(shifts, group, strict=True)]
 
 
 def hand_back(service: Service, token: str, public_id: str | None = None) -> HandedBack:
@@ -41,8 +58,8 @@ def hand_back(service: Service, token: str, public_id: str | None = None) -> Han
         held = _live_leases(shift)
         if public_id is not None:
             number = shift.number_of(public_id)
-            numbers = [] if number is None else [number]
-            granted = leases.lock_tasks(connection, worker.job_id, numbers, worker.id)
+            wanted = {} if number is None else {number: worker.id}
+            granted = leases.lock_tasks(connection, worker.job_id, wanted)
             if not any(own.was_leased for own in granted.values()):
                 raise NotFoundError("This task was never leased to you.", field="task")
             held = [own for own in held if own.task == number]
@@ -53,6 +70,14 @@ def hand_back(service: Service, token: str, public_id: str | None = None) -> Han
         leases.end(connection, [own.id for own in held], LeaseEnd.HANDED_BACK, shift.now)
         shift.changes |= {"look_after": 0, "is_waiting": False}
         return HandedBack(tasks=[task_id(worker.task_key, own.task) for own in held])
+
+
+def _reply(shift: Shift, request: LeaseRequest) -> Leases:
+    reply = _leave(shift) or _prepare(shift) or _work(shift, request)
+    if reply.state == "wait":
+        spread = min(_crowd_size(shift) / POLLS_PER_SECOND, LONGEST_RETRY_SECONDS)
+        reply.retry_after = max(reply.retry_after, round(spread, 2))
+    return _count_waiting(shift, reply)
 
 
 def _leave(shift: Shift) -> Leases | None:

@@ -1,6 +1,6 @@
 """The transaction in which a worker acts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,7 +26,10 @@ UNKNOWN_TOKEN = "This worker token is unknown; join the job with its code to get
 _FOR_MODELS = {"quota": None, "max_wait_seconds": None, "recruiting": None, "auto_block": False}
 _TASKS = TypeAdapter(list[Task])
 _SIDE_COUNTERS = {LEFT_WINS: "lefts", RIGHT_WINS: "rights"}
-_CHECK_COUNTERS = {AnswerStatus.PASSED: "checks_passed", AnswerStatus.FAILED: "checks_failed"}
+_CHECK_COUNTERS: dict[str, str] = {
+    AnswerStatus.PASSED: "checks_passed",
+    AnswerStatus.FAILED: "checks_failed",
+}
 
 
 @dataclass
@@ -62,16 +65,13 @@ class Shift:
     def counter(self, name: str) -> int:
         return int(self.changes.get(name, getattr(self.worker, name)))
 
-    def counters_of(self, answer: AnswerRow) -> list[str]:
-        """The worker's counters that an answer adds to. Checks too, or progress would show them."""
+    def count(self, answer: AnswerRow, amount: int) -> None:
+        """Add an answer to the worker's counters. A check too, or progress would give it away."""
         if answer.value is None:
-            return []
+            return
         side = None if self.worker.scale else _SIDE_COUNTERS.get(answer.value)
-        check = _CHECK_COUNTERS.get(AnswerStatus(answer.status))
-        return [name for name in ("answered", side, check) if name]
-
-    def add_to_counters(self, amounts: Mapping[str, int]) -> None:
-        self.changes |= {name: self.counter(name) + amount for name, amount in amounts.items()}
+        for name in filter(None, ("answered", side, _CHECK_COUNTERS.get(answer.status))):
+            self.changes[name] = self.counter(name) + amount
 
     def show(self, expiries: Mapping[int, float]) -> list[Task]:
         """Leased tasks, given by number and in order, as the worker sees them."""
@@ -95,21 +95,37 @@ class Shift:
 
 @contextmanager
 def shift_of(service: Service, token: str) -> Iterator[Shift]:
-    with (
-        service.database.write() as connection,
-        shift_in(service, connection, digest(token)) as shift,
-    ):
+    with shifts_of(service, [token]) as [shift]:
         yield shift
 
 
 @contextmanager
-def shift_in(service: Service, connection: Connection, token_hash: str) -> Iterator[Shift]:
-    worker = workers.lock(connection, token_hash)
-    if worker is None:
+def shifts_of(service: Service, tokens: Sequence[str]) -> Iterator[list[Shift]]:
+    """The shifts of different workers, in one transaction."""
+    with (
+        service.database.write() as connection,
+        shifts_in(service, connection, [digest(token) for token in tokens]) as shifts,
+    ):
+        yield shifts
+
+
+@contextmanager
+def shifts_in(
+    service: Service, connection: Connection, token_hashes: Sequence[str]
+) -> Iterator[list[Shift]]:
+    found = workers.lock(connection, token_hashes)
+    if len(found) < len(token_hashes):
         raise UnauthorizedError(UNKNOWN_TOKEN)
-    rules = WorkRules.model_validate(worker.rules)
+    now = service.clock()
+    stored = {worker.job_id: worker.rules for worker in found.values()}
+    rules = {job_id: WorkRules.model_validate(each) for job_id, each in stored.items()}
+    on_duty = (found[token_hash] for token_hash in token_hashes)
+    shifts = [_begin(connection, worker, rules[worker.job_id], now) for worker in on_duty]
+    yield shifts
+    workers.change_each(connection, {s.worker.id: s.changes | {"seen_at": now} for s in shifts})
+
+
+def _begin(connection: Connection, worker: OnDuty, rules: WorkRules, now: float) -> Shift:
     if worker.crowd == Crowd.MODELS:
         rules, worker = rules.model_copy(update=_FOR_MODELS), worker._replace(checks_left=0)
-    shift = Shift(connection, worker, rules, service.clock())
-    yield shift
-    workers.change(connection, worker.id, seen_at=shift.now, **shift.changes)
+    return Shift(connection, worker, rules, now)

@@ -31,7 +31,7 @@ def undo(service: Service, token: str, public_id: str, attempt: int | None = Non
         if not _can_return(shift, answer, task):
             raise ConflictError("This task has gone to someone else, so there is nothing to undo.")
         answers.undo(connection, answer, shift.now)
-        shift.add_to_counters(dict.fromkeys(shift.counters_of(answer), -1))
+        shift.count(answer, -1)
         _lease_again(shift, answer, task)
         return shift.show({task.number: shift.lease_end})[0]
 

@@ -55,7 +55,7 @@ _COUNTED = _IN_SPAN & (answers.c.status == inline(AnswerStatus.COUNTED))
 
 def add(connection: Connection, rows: Sequence[AnswerRow]) -> None:
     if rows:
-        insert_few(connection, answers, [row._asdict() for row in rows])
+        insert_few(connection, answers, rows)
 
 
 def own(connection: Connection, job_id: int, numbers: list[int], worker: int) -> list[AnswerRow]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import psycopg
 from pydantic_core import from_json, to_json
@@ -26,7 +26,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, OperationalError, TimeoutError
 
 from shortlist.errors import InvalidInputError, UnavailableError
-from shortlist.store.prepared import Prepared
+from shortlist.store.prepared import Prepared, among
 from shortlist.store.tables.work import workers
 
 BUSY_SECONDS = 30
@@ -36,11 +36,14 @@ _SQLITE_PARAMETERS = 999
 # Advisory locks are fair, unlike row locks: a stream of sharers cannot starve a round's closing.
 _JOB_LOCKS, _SETUP_LOCK = 0x534C_4A42, 0x534C_5354
 _LOCK_JOB = select(func.pg_advisory_xact_lock(_JOB_LOCKS, bindparam("job", type_=Integer)))
-_SHARE_JOB = Prepared(
-    select(func.pg_advisory_xact_lock_shared(_JOB_LOCKS, workers.c.job_id)).where(
-        workers.c.token_hash == bindparam("token_hash")
-    )
+_THEIR_JOBS = (
+    select(workers.c.job_id)
+    .where(among(workers.c.token_hash, "token_hashes"))
+    .distinct()
+    .order_by(workers.c.job_id)
+    .subquery()
 )
+_SHARE_JOBS = Prepared(select(func.pg_advisory_xact_lock_shared(_JOB_LOCKS, _THEIR_JOBS.c.job_id)))
 _OUTAGES = (OperationalError, TimeoutError, psycopg.OperationalError, sqlite3.OperationalError)
 
 
@@ -107,10 +110,10 @@ def lock_job(connection: Connection, job_id: int) -> None:
         connection.execute(_LOCK_JOB, {"job": job_id})
 
 
-def share_workers_job(connection: Connection, token_hash: str) -> None:
-    """Hold a worker's job and its round as they are until commit, alongside other workers."""
+def share_workers_jobs(connection: Connection, token_hashes: Sequence[str]) -> None:
+    """Hold these workers' jobs and rounds as they are until commit, alongside other workers."""
     if _is_postgresql(connection):
-        _SHARE_JOB.run(connection, {"token_hash": token_hash})
+        _SHARE_JOBS.run(connection, {"token_hashes": token_hashes})
 
 
 def lock_setup(connection: Connection) -> None:
@@ -125,16 +128,34 @@ def analyse(connection: Connection, table: Table, columns: Sequence[str]) -> Non
         connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.name} ({', '.join(columns)})")
 
 
-def insert_few(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+def insert_few(connection: Connection, table: Table, rows: Sequence[NamedTuple]) -> None:
     """Rows of plain values in one prepared statement; COPY takes longer than that to start."""
     driver: Any = connection.connection.dbapi_connection
-    columns = ", ".join(rows[0])
+    columns = ", ".join(rows[0]._fields)
     if _is_postgresql(connection):
         source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table.name}, %s)"
-        driver.execute(f"INSERT INTO {table.name} ({columns}) {source}", [to_json(rows).decode()])
+        records = to_json([row._asdict() for row in rows]).decode()
+        driver.execute(f"INSERT INTO {table.name} ({columns}) {source}", [records])
     else:
-        marks = ", ".join(f":{column}" for column in rows[0])
+        marks = ", ".join("?" * len(rows[0]))
         driver.executemany(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", rows)
+
+
+def update_few(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+    """Each holds an `id`, and plain values for the columns that change in that row."""
+    driver: Any = connection.connection.dbapi_connection
+    if _is_postgresql(connection):
+        columns = ", ".join(sorted({column for row in rows for column in row} - {"id"}))
+        driver.execute(
+            f"UPDATE {table.name} SET ({columns}) = "
+            f"(SELECT {columns} FROM json_populate_record({table.name}, changes)) "
+            "FROM json_array_elements(%s) AS changes WHERE id = (changes ->> 'id')::integer",
+            [to_json(rows).decode()],
+        )
+        return
+    for row in rows:
+        changes = ", ".join(f"{column} = :{column}" for column in row if column != "id")
+        driver.execute(f"UPDATE {table.name} SET {changes} WHERE id = :id", row)
 
 
 def bulk_insert(

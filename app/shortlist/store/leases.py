@@ -1,11 +1,11 @@
 """Leases: the record of which worker was given which task, and until when."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Double, bindparam, case, delete, func, insert, select, update
 
-from shortlist.store.prepared import Prepared, among
+from shortlist.store.prepared import Prepared, among, looked_up
 from shortlist.store.states import LeaseEnd
 from shortlist.store.tables.work import leases, tasks
 from shortlist.store.tasks import LOCK_TASKS, TaskRow
@@ -51,7 +51,11 @@ _HELD = Prepared(
     .where(_OWN, leases.c.ended_at.is_(None))
 )
 # One probe a task. Planned while leases were few, a search for all at once walks the whole job's.
-_ON_TASK = (leases.c.job_id == tasks.c.job_id) & (leases.c.task == tasks.c.number) & _OWN
+_ON_TASK = (
+    (leases.c.job_id == tasks.c.job_id)
+    & (leases.c.task == tasks.c.number)
+    & (leases.c.worker_id == looked_up(tasks.c.number, "workers"))
+)
 _LIVE_ID = case((leases.c.ended_at.is_(None), leases.c.id))
 _LOCK = Prepared(
     LOCK_TASKS.add_columns(
@@ -97,9 +101,10 @@ def held(connection: Connection, worker: int) -> list[Held]:
 
 
 def lock_tasks(
-    connection: Connection, job_id: int, numbers: list[int], worker: int
+    connection: Connection, job_id: int, workers: Mapping[int, int]
 ) -> dict[int, Granted]:
-    rows = _LOCK.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
+    """`workers` gives, by a task's number, the worker whose leases on it are wanted."""
+    rows = _LOCK.run(connection, {"job": job_id, "numbers": [*workers], "workers": workers})
     return {row[0]: Granted(TaskRow._make(row[:-2]), row[-2], row[-1]) for row in rows}
 
 

@@ -3,12 +3,11 @@
 For a lease or an answer, SQLAlchemy's work on each call costs more than the database's.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 from sqlalchemy import (
-    ClauseElement,
     ColumnElement,
     Connection,
     Dialect,
@@ -85,33 +84,51 @@ def _read(row: Sequence[Any], readers: dict[int, Converter]) -> Sequence[Any]:
     return cells
 
 
-def among(column: ColumnElement[int], name: str) -> ColumnElement[bool]:
-    """`column IN` the whole numbers of one parameter, in the same SQL however many they are."""
-    return _Among(column, bindparam(name, type_=_Numbers()))
+def among(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
+    """`column IN` the numbers or digests of one parameter, in the same SQL however many."""
+    return _Among(column, bindparam(name, type_=_List()))
 
 
-class _Numbers(UserDefinedType[Iterable[int]]):
+def looked_up(key: ColumnElement[int], name: str) -> ColumnElement[int]:
+    """The value for `key` in one parameter, a dict of whole numbers."""
+    return _LookedUp(key, bindparam(name, type_=_Dict()))
+
+
+class _List(UserDefinedType[Sequence[int | str]]):
     cache_ok = True
 
     def bind_processor(self, dialect: Dialect) -> Converter:
         first, last = "[]" if dialect.name == "sqlite" else "{}"
-        return lambda numbers: first + ",".join(map(str, numbers)) + last
+        return lambda values: first + to_json([*values]).decode()[1:-1] + last
+
+
+class _Dict(UserDefinedType[Mapping[int, int]]):
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> Converter:
+        return lambda values: to_json(values).decode()
 
 
 class _Among(FunctionElement[bool]):
     inherit_cache = True
 
 
-@compiles(_Among, "sqlite")
-def _among_json(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    return "{} IN (SELECT value FROM json_each({}))".format(*_parts(element, compiler, options))
+class _LookedUp(FunctionElement[int]):
+    inherit_cache = True
 
 
-@compiles(_Among, "postgresql")
-def _among_array(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    return "{} = ANY({}::bigint[])".format(*_parts(element, compiler, options))
+_SPELLINGS = {
+    (_Among, "sqlite"): "{0} IN (SELECT value FROM json_each({1}))",
+    (_Among, "postgresql"): "{0} = ANY({1}::{type}[])",
+    (_LookedUp, "sqlite"): "json_extract({1}, '$.' || {0})",
+    (_LookedUp, "postgresql"): "({1}::jsonb ->> {0}::text)::integer",
+}
 
 
-def _parts(element: _Among, compiler: SQLCompiler, options: dict[str, Any]) -> Iterable[str]:
-    clauses: Iterable[ClauseElement] = element.clauses
-    return (compiler.process(clause, **options) for clause in clauses)
+@compiles(_Among)
+@compiles(_LookedUp)
+def _spell(element: _Among | _LookedUp, compiler: SQLCompiler, **options: Any) -> str:
+    column, parameter = element.clauses
+    parts = (compiler.process(part, **options) for part in (column, parameter))
+    kind = "text" if column.type.python_type is str else "bigint"
+    return _SPELLINGS[type(element), compiler.dialect.name].format(*parts, type=kind)

@@ -1,12 +1,12 @@
 """Workers, each of whom belongs to one job."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
-from shortlist.store.database import share_workers_job
-from shortlist.store.prepared import Prepared
+from shortlist.store.database import share_workers_jobs, update_few
+from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import Crowd, Stage
 from shortlist.store.tables.jobs import jobs, rounds
 from shortlist.store.tables.work import workers
@@ -17,6 +17,7 @@ class OnDuty(NamedTuple):
 
     id: int
     public_id: str
+    token_hash: str
     job_id: int
     participant: str | None
     own_items: list[int] | None
@@ -85,10 +86,12 @@ _ON_DUTY = (
     )
     .join_from(workers, jobs)
     .join(rounds, (rounds.c.job_id == jobs.c.id) & (rounds.c.number == jobs.c.round))
-    .where(workers.c.token_hash == bindparam("token_hash"), jobs.c.deleted_at.is_(None))
+    .where(among(workers.c.token_hash, "token_hashes"), jobs.c.deleted_at.is_(None))
 )
-_LOCK = Prepared(_ON_DUTY.with_for_update(of=workers, key_share=True))
-_CHANGE = Prepared(update(workers).where(workers.c.id == bindparam("worker")))
+# Always in the same order, so that two groups of workers cannot deadlock.
+_LOCK = Prepared(
+    _ON_DUTY.order_by(workers.c.token_hash).with_for_update(of=workers, key_share=True)
+)
 _CURRENT_CROWD = (
     select(rounds.c.crowd)
     .where(rounds.c.job_id == bindparam("job"))
@@ -110,19 +113,24 @@ def add(connection: Connection, job_id: int, now: float, **columns: object) -> i
 
 
 def find(connection: Connection, token_hash: str) -> OnDuty | None:
-    row = connection.execute(_ON_DUTY, {"token_hash": token_hash}).one_or_none()
+    row = connection.execute(_ON_DUTY, {"token_hashes": [token_hash]}).one_or_none()
     return OnDuty(*row) if row else None
 
 
-def lock(connection: Connection, token_hash: str) -> OnDuty | None:
-    """Until commit, the worker's other requests wait and their round can't open or close."""
-    share_workers_job(connection, token_hash)
-    rows = _LOCK.run(connection, {"token_hash": token_hash})
-    return OnDuty(*rows[0]) if rows else None
+def lock(connection: Connection, token_hashes: Sequence[str]) -> dict[str, OnDuty]:
+    """Until commit, the workers' other requests wait and their rounds can't open or close."""
+    share_workers_jobs(connection, token_hashes)
+    found = map(OnDuty._make, _LOCK.run(connection, {"token_hashes": token_hashes}))
+    return {worker.token_hash: worker for worker in found}
 
 
 def change(connection: Connection, worker_id: int, **columns: object) -> None:
-    _CHANGE.run(connection, {"worker": worker_id, **columns})
+    connection.execute(update(workers).where(workers.c.id == worker_id), columns)
+
+
+def change_each(connection: Connection, changes: Mapping[int, Mapping[str, object]]) -> None:
+    """By worker's id."""
+    update_few(connection, workers, [{"id": id_, **columns} for id_, columns in changes.items()])
 
 
 def anonymise(connection: Connection, worker_id: int, token_hash: str, when: float) -> None:

@@ -3,6 +3,7 @@
 Set SHORTLIST_TEST_FULL_GUIDE=1 to keep the numbers as they are written.
 """
 
+import csv
 import os
 import re
 import signal
@@ -11,6 +12,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from statistics import mean
 
 ROOT = Path(__file__).parents[2]
 FULL_SIZE = "SHORTLIST_TEST_FULL_GUIDE"
@@ -19,7 +21,7 @@ SMALLER = {
     "--model-budget 2000": "--model-budget 400",
     "--budget 600": "--budget 240",
     "-gt 200": "-gt 40",
-    "head -n 8": "head -n 12",
+    "--noise 0.5": "--noise 0.1",
 }
 
 
@@ -54,6 +56,12 @@ def run(script, folder):
     return log.read_text()
 
 
+def true_qualities(folder):
+    [outputs] = folder.glob("*/outputs.csv")
+    rows = csv.DictReader(outputs.read_text().splitlines())
+    return {row["item"]: float(row["truth"]) for row in rows}
+
+
 def test_the_best_prompts_are_picked_though_the_judge_is_killed(tmp_path):
     guide = (ROOT / "docs/guides/prompts.md").read_text(encoding="utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", guide, re.DOTALL))
@@ -74,7 +82,9 @@ def test_the_best_prompts_are_picked_though_the_judge_is_killed(tmp_path):
     assert number(r"(\d+) people answered") == by_people / 60
     picked = re.findall(r"(prompt-\d+) .* picked", printed.replace("not picked", ""))
     best = re.findall(r"^(prompt-\d+),[\d.]+$", printed, re.MULTILINE)
-    assert (len(picked), len(best)) == (5, number(r"-gr \| head -n (\d+)", script))
-    # By chance, one run in 20 would get this far, or in 8,000 at full size. The order in which
-    # the mock's noise falls cannot be seeded, so this asks for no more.
-    assert len(set(picked) & set(best)) >= 3
+    truth = true_qualities(tmp_path)
+    assert len(picked) == 5
+    assert [truth[name] for name in best] == sorted(truth.values(), reverse=True)[:8]
+    # Qualities are standard normal, so five picked at random usually fall short by over 1.
+    # The order in which the mock's noise falls cannot be seeded, which needs some allowance.
+    assert mean(map(truth.get, best[:5])) - mean(map(truth.get, picked)) < 0.3

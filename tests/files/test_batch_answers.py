@@ -44,6 +44,8 @@ def test_a_file_with_no_answers_or_a_mistyped_column_says_so():
         read("task,choice,who\nt_1,left,ann\n", worker_column="woh")
 
 
-def test_too_many_answers_are_refused():
+def test_too_many_answers_are_refused(monkeypatch):
+    monkeypatch.setattr("shortlist.files.batch_answers.MAX_BATCH_ANSWERS", 3)
+    assert len(read("task,choice\n" + "t,tie\n" * 3)) == 3
     with pytest.raises(LimitError, match="in parts"):
-        read("task,choice\n" + "t,tie\n" * 100_001)
+        read("task,choice\n" + "t,tie\n" * 4)

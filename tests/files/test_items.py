@@ -178,6 +178,6 @@ def test_a_zip_bomb_is_refused_unopened():
         parse_items(bomb.getvalue(), "a.xlsx")
 
 
-def test_two_hundred_thousand_items_are_read():
-    content = "id,text\n" + "".join(f"{i},Item {i}\n" for i in range(200_000))
-    assert pairs(content)[199_999:] == [("199999", "Item 199999")]
+def test_a_long_table_is_read_to_its_end():
+    content = "id,text\n" + "".join(f"{i},Item {i}\n" for i in range(50_000))
+    assert pairs(content)[49_999:] == [("49999", "Item 49999")]

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from shortlist.crowds.preferences import Matrix
+from shortlist.crowds.preferences import Matrix, recall
 from shortlist.ranking import engine
+from shortlist.ranking.course import with_decision
 from shortlist.ranking.history import Answers, Batch, ClosedRound, History
 from shortlist.ranking.settings import Settings
 
@@ -21,9 +22,7 @@ def finish(crowd, history, spoil=lambda number, values: values):
     rng = np.random.default_rng([history.seed, len(history.rounds), 99])
     while True:
         step = engine.step(history)
-        if step.decision:
-            decided = ClosedRound(history.rounds[-1].answers, step.decision)
-            history = replace(history, rounds=[*history.rounds[:-1], decided])
+        history = with_decision(history, step.decision)
         batch = step.following
         if not isinstance(batch, Batch):
             return history, step.following
@@ -33,6 +32,26 @@ def finish(crowd, history, spoil=lambda number, values: values):
 
 def run(crowd, seed=0, **settings):
     return finish(crowd, start(crowd, seed, **settings))[1]
+
+
+def final_top(crowd, history):
+    """Stops at the final decision, since a whole result costs more than the run."""
+    rng = np.random.default_rng([history.seed, 99])
+    while True:
+        batch = engine.step(history).following
+        answers = Answers(batch, crowd.answer(batch.left, batch.right, rng))
+        decision = engine.decide(replace(history, rounds=[*history.rounds, ClosedRound(answers)]))
+        if decision.final:
+            return decision.candidates
+        history = replace(history, rounds=[*history.rounds, ClosedRound(answers, decision)])
+
+
+def mean_recall(crowd_of, runs, **settings):
+    """Over a run for each seed, on the crowd that `crowd_of` makes of it."""
+    crowds = [crowd_of(seed) for seed in range(runs)]
+    plan = start(crowds[0], **settings).plan
+    tops = [final_top(crowd, History(plan, seed)) for seed, crowd in enumerate(crowds)]
+    return np.mean([recall(crowd.scores, top) for crowd, top in zip(crowds, tops, strict=True)])
 
 
 def random_answers(crowd, tasks, seed):
@@ -48,6 +67,15 @@ def few_voters(n_items, seed):
     strength = rng.normal(0, 0.8, n_items)
     wins = np.triu(rng.binomial(4, expit(strength[:, None] - strength)), 1)
     return Matrix.from_wins(wins + np.tril(4 - wins.T, -1))
+
+
+def credited_meetings(batch, n_items):
+    """How often each item (a row) was credited with a vote against each opponent."""
+    meetings = np.zeros((n_items, n_items), dtype=int)
+    left, right = batch.credited()
+    np.add.at(meetings, (batch.left[left], batch.right[left]), 1)
+    np.add.at(meetings, (batch.right[right], batch.left[right]), 1)
+    return meetings
 
 
 def assert_sound(result, n_items, k):

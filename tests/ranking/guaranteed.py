@@ -1,13 +1,12 @@
 """Running many seeded jobs that carry a guarantee, and the crowds that try it hardest."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from shortlist.crowds.preferences import Coins, Matrix
 from shortlist.ranking import engine
-from shortlist.ranking.history import Answers, ClosedRound, History
+from shortlist.ranking.history import History
 from shortlist.ranking.settings import Settings
+from tests.ranking.budgeted import final_top
 
 
 def plan_for(n_items, **settings):
@@ -31,7 +30,7 @@ def upset_cycle():
 def shortfalls(crowd, runs, **settings):
     """For each run, how far its worst pick is below the true k-th score."""
     plan = plan_for(len(crowd), kind=crowd.kind, scale=crowd.scale, **settings)
-    tops = np.array([_top(crowd, History(plan, seed)) for seed in range(runs)])
+    tops = np.array([final_top(crowd, History(plan, seed)) for seed in range(runs)])
     return np.sort(crowd.scores)[-settings["k"]] - crowd.scores[tops].min(axis=1)
 
 
@@ -39,15 +38,3 @@ def losing(share, seed=0):
     """A `spoil` that takes away about `share` of every round's votes."""
     rng = np.random.default_rng(seed)
     return lambda _, values: np.where(rng.random(len(values)) < share, np.nan, values)
-
-
-def _top(crowd, history):
-    """Stops at the final decision, since a whole result costs more than the run."""
-    rng = np.random.default_rng([history.seed, 99])
-    while True:
-        batch = engine.step(history).following
-        answers = Answers(batch, crowd.answer(batch.left, batch.right, rng))
-        decision = engine.decide(replace(history, rounds=[*history.rounds, ClosedRound(answers)]))
-        if decision.final:
-            return decision.candidates
-        history = replace(history, rounds=[*history.rounds, ClosedRound(answers, decision)])

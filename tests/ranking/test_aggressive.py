@@ -6,7 +6,7 @@ import pytest
 from shortlist.crowds.preferences import BradleyTerry, Coins, Ratings
 from shortlist.ranking import batches, engine
 from shortlist.ranking.history import TIE
-from tests.ranking.budgeted import assert_sound, finish, run, start
+from tests.ranking.budgeted import assert_sound, credited_meetings, finish, run, start
 from tests.ranking.guaranteed import losing, shortfalls, upset_cycle, worst_coins
 
 
@@ -44,10 +44,7 @@ def test_a_candidates_opponents_are_uniform_over_all_other_items(layout, n_items
         "shared_tasks": lambda: batches.shared_tasks(np.arange(4), n_items, 30_000, rng),
     }[layout]()
 
-    met = np.zeros((n_items, n_items))
-    left, right = batch.credited()
-    np.add.at(met, (batch.left[left], batch.right[left]), 1)
-    np.add.at(met, (batch.right[right], batch.left[right]), 1)
+    met = credited_meetings(batch, n_items)
     assert not met[4:].any()
     shares = met[:4] / met[:4].sum(axis=1, keepdims=True)
     assert shares == pytest.approx((1 - np.eye(n_items)[:4]) / (n_items - 1), abs=0.015)

@@ -3,19 +3,10 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from shortlist.crowds.preferences import BradleyTerry, recall
+from shortlist.crowds.preferences import BradleyTerry
 from shortlist.ranking.batches import shared_tasks
 from shortlist.ranking.budgets import budget_rounds
-from tests.ranking.budgeted import few_voters, run
-
-
-def credited_meetings(batch, n_items):
-    """How often each item (a row) was credited with a vote against each opponent."""
-    meetings = np.zeros((n_items, n_items), dtype=int)
-    left, right = batch.credited()
-    np.add.at(meetings, (batch.left[left], batch.right[left]), 1)
-    np.add.at(meetings, (batch.right[right], batch.left[right]), 1)
-    return meetings
+from tests.ranking.budgeted import credited_meetings, few_voters, mean_recall
 
 
 @pytest.mark.parametrize(("n", "k"), [(2, 1), (3, 1), (9, 3), (30, 29), (100, 50), (10**9, 1)])
@@ -58,9 +49,5 @@ def test_a_candidate_meets_every_opponent_about_once_before_any_again():
     [(lambda seed: few_voters(30, seed), 60, 0), (lambda s: BradleyTerry.normal(400, s), 15, 0.1)],
 )
 def test_elimination_finds_more_than_an_even_split(crowd_of, runs, lead):
-    def mean_recall(strategy):
-        crowds = [crowd_of(seed) for seed in range(runs)]
-        tops = [run(crowd, s, k=5, strategy=strategy).top for s, crowd in enumerate(crowds)]
-        return np.mean([recall(crowd.scores, top) for crowd, top in zip(crowds, tops, strict=True)])
-
-    assert mean_recall("aggressive") > mean_recall("uniform") + lead
+    even = mean_recall(crowd_of, runs, k=5, strategy="uniform")
+    assert mean_recall(crowd_of, runs, k=5, strategy="aggressive") > even + lead

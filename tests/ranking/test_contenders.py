@@ -3,12 +3,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from shortlist.crowds.preferences import BradleyTerry, Coins, Matrix, NoisyPermutation, recall
+from shortlist.crowds.preferences import BradleyTerry, Coins, Matrix, NoisyPermutation
 from shortlist.errors import InvalidInputError
 from shortlist.ranking import engine
 from shortlist.ranking.history import Answers, ClosedRound
 from shortlist.ranking.plan import Plan
-from tests.ranking.budgeted import assert_sound, few_voters, finish, random_answers, run, start
+from tests.ranking.budgeted import (
+    assert_sound,
+    few_voters,
+    finish,
+    mean_recall,
+    random_answers,
+    run,
+    start,
+)
 
 both_strategies = pytest.mark.parametrize("strategy", ["contenders", "uniform"])
 SPOILS = {
@@ -19,11 +27,6 @@ SPOILS = {
     "no first round": lambda number, values: values * (np.nan if number == 1 else 1),
     "half missing": lambda number, values: np.where(np.arange(len(values)) % 2, values, np.nan),
 }
-
-
-def mean_recall(crowd_of, runs, **settings):
-    crowds = [crowd_of(seed) for seed in range(runs)]
-    return np.mean([recall(c.scores, run(c, s, **settings).top) for s, c in enumerate(crowds)])
 
 
 def test_a_judge_who_never_errs_gets_the_exact_top_3_of_9_in_36_tasks():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from shortlist.crowds.preferences import BradleyTerry, Coins, recall
+from shortlist.crowds.preferences import BradleyTerry, Coins
 from shortlist.errors import InvalidInputError
 from shortlist.ranking.engine import make_plan
 from shortlist.ranking.quote import (
@@ -17,7 +17,7 @@ from shortlist.ranking.quote import (
     revised_recall,
 )
 from shortlist.ranking.settings import Settings
-from tests.ranking.budgeted import finish, run, start
+from tests.ranking.budgeted import finish, mean_recall, run, start
 
 RATE = {"kind": "rate", "scale": (1, 5)}
 
@@ -93,9 +93,8 @@ def test_the_recommendation_suits_what_was_asked(settings, strategy):
 
 @pytest.mark.parametrize("strategy", ["aggressive", "contenders", "racing", "uniform"])
 def test_the_typical_recall_is_that_of_typical_items(strategy):
-    crowds = [BradleyTerry.normal(80, seed) for seed in range(25)]
     settings = {"k": 8, "strategy": strategy, "budget": 1_600, "rounds": 3}
-    measured = np.mean([recall(c.scores, run(c, s, **settings).top) for s, c in enumerate(crowds)])
+    measured = mean_recall(lambda seed: BradleyTerry.normal(80, seed), 25, **settings)
     expected = quoted(80, **settings).recall
     assert expected.typical == pytest.approx(measured, abs=0.06)
     assert expected.low < measured < expected.high < expected.low + 0.4

@@ -10,6 +10,7 @@ import httpx
 import pytest
 from argon2 import PasswordHasher
 from playwright.sync_api import expect, sync_playwright
+from starlette.datastructures import MutableHeaders
 
 from shortlist.api.cookies import CSRF_HEADER, SESSION_COOKIE, csrf_token_for
 from shortlist.application import create_app
@@ -18,6 +19,7 @@ from shortlist.jobs import keys, sessions
 from shortlist.jobs.service import open_service
 from shortlist.server import serving
 from tests.service.actors import Requester
+from tests.web.requester_pages import sign_in
 
 PATIENCE_MILLISECONDS = 15_000
 DESKTOP = {"width": 1280, "height": 720}
@@ -27,6 +29,17 @@ WIPE_STORAGE = """async () => {
     for (const { name } of await indexedDB.databases()) {
         await new Promise((done) => (indexedDB.deleteDatabase(name).onsuccess = done));
     }
+}"""
+# A page's pauses (settling, typing, polling, retrying) pass ten times as fast. Longer delays are
+# time-outs and notices, which a busy machine needs in full.
+HURRY = """{
+    const [SPEED, LONGEST_PAUSE] = [10, 5000];
+    for (const name of ["setTimeout", "setInterval"]) {
+        const real = window[name];
+        window[name] = (run, delay) => real(run, delay <= LONGEST_PAUSE ? delay / SPEED : delay);
+    }
+    const [now, start] = [Date.now, Date.now()];
+    Date.now = () => start + SPEED * (now() - start);
 }"""
 # The shell is the same engine without a window, so it has less to start.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -74,15 +87,28 @@ def cheap_hashes(monkeypatch):
     monkeypatch.setattr("shortlist.jobs.passwords._HASHER", PasswordHasher(1, 8, 1))
 
 
+def cached_files(app):
+    """Spares each page a request for each of its scripts, to ask whether it has changed."""
+
+    async def cached(scope, receive, send):
+        async def send_cached(message):
+            if message.get("status") == 200 and scope["path"].startswith("/static/"):
+                MutableHeaders(scope=message)["Cache-Control"] = "max-age=3600"
+            await send(message)
+
+        await app(scope, receive, send_cached)
+
+    return cached
+
+
 @pytest.fixture(scope="session")
 def web_server(tmp_path_factory):
     config = Config(database_url=f"sqlite:///{tmp_path_factory.mktemp('web') / 'test.db'}")
-    with (
-        open_service(config) as service,
-        serving(create_app(service)) as url,
-        httpx.Client(base_url=url, timeout=60, trust_env=False) as http,
-    ):
-        yield SimpleNamespace(url=url, service=service, http=http)
+    with open_service(config) as service:
+        app = create_app(service)
+        app.add_middleware(cached_files)
+        with serving(app) as url, httpx.Client(base_url=url, timeout=60, trust_env=False) as http:
+            yield SimpleNamespace(url=url, service=service, http=http)
 
 
 @pytest.fixture
@@ -136,16 +162,20 @@ def borrow_page(browser, web_server):
     """Wiping a page costs less than starting a process for a new one."""
     idle = []
 
-    def create(**options):
+    def create(has_clock=False, **options):
         context = browser.new_context(base_url=web_server.url, **options)
         context.set_default_timeout(PATIENCE_MILLISECONDS)
+        if has_clock:
+            context.clock.install()
+        else:
+            context.add_init_script(HURRY)
         return context.new_page()
 
     @contextmanager
-    def borrow(is_disposable, **options):
-        page = create(**options) if is_disposable or not idle else idle.pop()
+    def borrow(**options):
+        page = create(**options) if options or not idle else idle.pop()
         yield page
-        if is_disposable:
+        if options:
             page.context.close()
         else:
             idle.append(wiped(page.context))
@@ -186,11 +216,11 @@ def listen(borrowed):
 def new_page(borrow_page, console, borrowed, listen):
     """Opens a page that shares no cookies or storage with any other.
 
-    Ask for a `disposable` one to change what wiping does not undo, such as its clock.
+    The options are those of a Playwright context, or `has_clock` for a test that sets the time.
     """
 
-    def open_page(viewport=DESKTOP, disposable=False, **options):
-        page = borrowed.enter_context(borrow_page(disposable or bool(options), **options))
+    def open_page(viewport=DESKTOP, **options):
+        page = borrowed.enter_context(borrow_page(**options))
         page.set_viewport_size(viewport)
         console.watch(page.context, listen)
         return page
@@ -201,6 +231,4 @@ def new_page(borrow_page, console, borrowed, listen):
 @pytest.fixture
 def page(new_page, site):
     """Signed in as the site's requester."""
-    opened = new_page()
-    opened.context.add_cookies([{"name": SESSION_COOKIE, "value": site.session, "url": site.url}])
-    return opened
+    return sign_in(new_page(), site)

@@ -4,7 +4,14 @@ import re
 
 from playwright.sync_api import expect
 
+from shortlist.api.cookies import SESSION_COOKIE
 from tests.service.actors import Job, eventually, ok
+from tests.web.worker_pages import PHONE
+
+
+def sign_in(page, site):
+    page.context.add_cookies([{"name": SESSION_COOKIE, "value": site.session, "url": site.url}])
+    return page
 
 
 def button(page, name):
@@ -33,8 +40,8 @@ def downloaded(page, link):
 
 
 def fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    return page.evaluate("() => document.documentElement.scrollWidth") == 360
+    page.set_viewport_size(PHONE)
+    return page.evaluate("() => document.documentElement.scrollWidth") == PHONE["width"]
 
 
 def finish(job, worker=None):

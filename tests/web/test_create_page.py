@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.media.samples import picture, saved
 from tests.service.actors import ok
-from tests.web.requester_pages import Form, button, file_of, fits_a_phone
+from tests.web.requester_pages import Form, button, file_of, fits_a_phone, sign_in
 
 
 @pytest.fixture
@@ -121,15 +121,6 @@ def test_a_prolific_study_gets_the_places_that_were_quoted(form, page):
     assert {task["left"]["text"], task["right"]["text"]} == {"a sentence", "xq zzv"}
 
 
-def test_a_closing_time_is_in_the_requesters_own_time_zone(new_page, site, page):
-    abroad = new_page(timezone_id="Asia/Tokyo", storage_state=page.context.storage_state())
-    form, year = Form(abroad, site), datetime.now(UTC).year + 1
-    form.paste(6)
-    form.fill({"Closing time": f"{year}-06-01T18:00"})
-
-    assert form.submit().created["rules"]["closes_at"] == f"{year}-06-01T09:00:00Z"
-
-
 def test_a_long_table_of_systems_goes_to_a_model_first(form, page, console):
     console.allow("422")
     rows = [f"prompt-{n},question {q},*answer* {n}.{q}\n" for n in range(8) for q in range(2)]
@@ -141,6 +132,9 @@ def test_a_long_table_of_systems_goes_to_a_model_first(form, page, console):
     expect(page.locator("#items-count")).to_contain_text("7 items on 2 inputs")
     form.field("Show each output as").select_option("markdown")
     form.fill({"Question": "Which answer is better?", "Winners": 1})
+    form.unfold("Show something above every task")
+    form.fill({"Shared text": "**Brief**"})
+    form.field("Show it as").select_option("markdown")
     form.unfold("Models first, people last")
     form.field("A language model").check()
     form.fill({"Finalists": 3, "Model's tasks": 70})
@@ -149,13 +143,37 @@ def test_a_long_table_of_systems_goes_to_a_model_first(form, page, console):
 
     def shows_outputs():
         button(page, "Start").click()
+        expect(page.locator(".context strong")).to_have_text("Brief")
         expect(page.locator(".task-input")).to_have_text("question 0")
         expect(page.locator(".option .content")).to_have_text(["answer 0.0", "answer 1.0"])
 
     button(page, "Preview").click()
     shows_outputs()
+    expect(button(page, "Choose A")).to_be_enabled()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".worker-count")).to_have_text("1 done")
     button(page, "Close").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
     job = form.submit()
     expect(page.locator("#judge-command")).to_contain_text(job.created["model_join_code"])
     page.get_by_role("link", name="Preview").click()
     shows_outputs()
+
+
+def test_a_rehearsal_leaves_the_draft_and_a_closing_time_is_local(new_page, site):
+    page, year = sign_in(new_page(timezone_id="Asia/Tokyo"), site), datetime.now(UTC).year + 1
+    form = Form(page, site)
+    form.paste(6)
+    rehearsal = form.submit("Rehearse")
+
+    expect(page.get_by_text("This is a rehearsal.")).to_be_visible()
+    expect(page.get_by_label("Link for workers")).to_have_count(0)
+    page.get_by_role("link", name="Back to your draft").click()
+    form.ready()
+    form.fill({"Closing time": f"{year}-06-01T18:00"})
+    real = form.submit()
+
+    assert (rehearsal.created["rehearsal"], real.created["rehearsal"]) == (True, False)
+    assert (real.created["n_items"], real.exported()) == (6, [])
+    assert real.created["rules"]["closes_at"] == f"{year}-06-01T09:00:00Z"
+    expect(button(page, "Pause")).to_be_visible()

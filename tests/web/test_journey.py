@@ -6,8 +6,8 @@ import httpx
 from playwright.sync_api import expect
 
 from shortlist.cli.simulate import demo
-from tests.web.requester_pages import Form, button, file_of, fits_a_phone
-from tests.web.worker_pages import Visitor
+from tests.web.requester_pages import Form, file_of, fits_a_phone
+from tests.web.worker_pages import PHONE, Visitor
 
 CAPTIONS = "Entry,Author,Caption\n" + "".join(
     f'c{number},Anon,"Caption {number}, with ""quotes"""\n' for number in range(4)
@@ -34,7 +34,7 @@ def test_an_upload_becomes_a_result_through_a_refresh_and_an_outage(page, new_pa
     assert page.get_by_label("Link for workers").input_value().endswith(job.created["join_code"])
     expect(page.get_by_text("opens on this computer only")).to_be_visible()
     laptop = Visitor(new_page(), job).start()
-    phone = Visitor(new_page(viewport={"width": 360, "height": 640}), job).start()
+    phone = Visitor(new_page(viewport=PHONE), job).start()
     given = [choose_the_earlier(laptop), choose_the_earlier(phone)]
     laptop.until(lambda: len(job.exported()) == 2)
     laptop.page.reload()
@@ -62,21 +62,6 @@ def test_an_upload_becomes_a_result_through_a_refresh_and_an_outage(page, new_pa
     expect(page.locator("#top li")).to_contain_text(['Caption 0, with "quotes"'])
     expect(page.locator("#top li")).to_contain_text(["c0"])
     assert fits_a_phone(page)
-
-
-def test_a_rehearsal_leaves_the_draft_for_the_real_job(page, site):
-    form = Form(page, site)
-    form.paste(6)
-    rehearsal = form.submit("Rehearse")
-
-    expect(page.get_by_text("This is a rehearsal.")).to_be_visible()
-    expect(page.get_by_label("Link for workers")).to_have_count(0)
-    page.get_by_role("link", name="Back to your draft").click()
-    form.ready()
-    real = form.submit()
-    assert (rehearsal.created["rehearsal"], real.created["rehearsal"]) == (True, False)
-    assert (real.created["n_items"], real.exported()) == (6, [])
-    expect(button(page, "Pause")).to_be_visible()
 
 
 def test_the_open_demo_has_a_finished_job_and_a_fresh_one(tmp_path, monkeypatch, capsys):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from shortlist.jobs.ownership import changing
 from shortlist.store import revisions
 from shortlist.web.results import WINNERS_SHOWN
-from tests.web.requester_pages import finish
+from tests.web.requester_pages import finish, fits_a_phone
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -25,10 +25,10 @@ def test_the_result_is_read_downloaded_shared_and_unshared(page, new_page, site,
     assert Path(download.value.path()).read_bytes() == job.call("GET", "/ranking.csv").content
 
     page.get_by_role("button", name="Create a read-only link").click()
-    reader = new_page(viewport={"width": 360, "height": 700})
+    reader = new_page()
     reader.goto(page.get_by_label("Share link").input_value())
     expect(reader.locator("#top li")).to_contain_text(result["top"])
-    assert reader.evaluate("() => document.documentElement.scrollWidth") == 360
+    assert fits_a_phone(reader)
 
     page.get_by_role("button", name="Revoke link").click()
     expect(page.get_by_role("button", name="Create a read-only link")).to_be_visible()

@@ -28,8 +28,7 @@ def test_a_participant_consents_practises_works_and_is_sent_back(new_page, site,
         practice=PRACTICE,
         quota=2,
     )
-    page = new_page(disposable=True)
-    page.clock.install()
+    page = new_page(has_clock=True)
     visitor = arrive(page, job, "?PROLIFIC_PID=p1&SESSION_ID=s1")
 
     expect(page.get_by_text("We keep <b>your answers</b>.")).to_be_visible()
@@ -46,7 +45,9 @@ def test_a_participant_consents_practises_works_and_is_sent_back(new_page, site,
     visitor.sees("That is right")
     visitor.has_done("0 of 2")
     visitor.button("Continue").click()
-    answered = {visitor.press("ArrowLeft") for _ in range(2)}
+    answered = {visitor.press("ArrowLeft")}
+    visitor.stop_the_clock()
+    answered.add(visitor.press("ArrowLeft"))
     expect(page.locator(".exit-code")).to_have_text("C0DE")
     expect(visitor.button("Undo")).to_be_disabled()
     page.clock.fast_forward(10_000)

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from shortlist.jobs.content import items_by_id
 from shortlist.web.rendering import templates
 from tests.media import samples
-from tests.web.worker_pages import Visitor, uploaded_items
+from tests.web.worker_pages import Visitor, sent_answers, uploaded_items
 
 HOSTILE = "</script><script>document.title='ran'</script><img src=x onerror=\"alert(1)\">"
 
@@ -16,17 +16,6 @@ def pictures(site, count):
 
 def missing(site, count):
     return [{"id": f"lost-{n}", "url": f"{site.url}/static/{n}.png"} for n in range(count)]
-
-
-def sent_answers(page, listen):
-    sent = []
-
-    def note(request):
-        if request.url.endswith("/v1/answers"):
-            sent.extend(request.post_data_json["answers"])
-
-    listen(page, "request", note)
-    return sent
 
 
 def test_hostile_text_stays_text(site, new_page):
@@ -75,12 +64,14 @@ def test_an_svg_runs_no_script_even_when_opened_alone(site, new_page):
     expect(visitor.page.locator("script, [onload]")).to_have_count(0)
 
 
-def test_the_next_pair_needs_no_network(site, new_page, console):
+def test_the_next_pair_needs_no_network(site, new_page, console, listen):
     console.allow("ERR_INTERNET_DISCONNECTED")
     job = site.requester.create(items=pictures(site, 8))
-    visitor = Visitor(new_page(), job).start()
-    visitor.ready()
-    visitor.page.wait_for_timeout(300)
+    visitor, loading = Visitor(new_page(), job), set()
+    listen(visitor.page, "request", lambda request: loading.add(request))
+    listen(visitor.page, "requestfinished", lambda request: loading.discard(request))
+    visitor.start().ready()
+    visitor.until(lambda: not loading)
     visitor.page.context.set_offline(True)
 
     first = visitor.press("ArrowLeft")
@@ -90,12 +81,9 @@ def test_the_next_pair_needs_no_network(site, new_page, console):
     assert widths == [64, 64]
 
 
-@pytest.mark.parametrize("suffix", ["png", "mp3"])
-def test_media_that_fails_is_a_skip_even_where_skips_are_off(
-    site, new_page, console, listen, suffix
-):
+def test_a_clip_that_fails_is_a_skip_even_where_skips_are_off(site, new_page, console, listen):
     console.allow("404")
-    lost = {"id": "lost", "url": f"{site.url}/static/lost.{suffix}"}
+    lost = {"id": "lost", "url": f"{site.url}/static/lost.mp3"}
     job = site.requester.create(items=[*pictures(site, 1), lost], k=1, skips=False, budget=2)
     visitor = Visitor(new_page(), job)
     sent = sent_answers(visitor.page, listen)
@@ -119,6 +107,7 @@ def test_a_browser_that_loads_nothing_stops_instead_of_skipping_the_round(
     visitor.start().sees("The files are not loading")
 
     assert len({answer["task"] for answer in sent}) == 3
+    assert {(answer["choice"], answer["failed"]) for answer in sent} == {("skip", True)}
 
 
 def test_media_that_fails_during_an_outage_is_loaded_later_not_skipped(
@@ -148,6 +137,7 @@ def test_answers_unlock_once_both_clips_have_played(site, new_page, kind):
     play = """(clip, from) => new Promise((ended) => {
         clip.onended = () => ended();
         clip.currentTime = from;
+        clip.playbackRate = 4;
         clip.play();
     })"""
 

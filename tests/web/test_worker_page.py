@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.service.actors import ok
-from tests.web.worker_pages import Visitor
+from tests.web.worker_pages import PHONE, Visitor, sent_answers
 
 OFFLINE = "ERR_INTERNET_DISCONNECTED"
 
@@ -24,9 +24,7 @@ def answers(visitor, job, count):
 
 
 def test_click_tap_and_keys_each_record_what_was_chosen(new_page, job):
-    visitor = Visitor(new_page(has_touch=True, viewport={"width": 360, "height": 640}), job).start()
-    sent = []
-    visitor.page.on("request", lambda request: sent.append(request))
+    visitor = Visitor(new_page(has_touch=True, viewport=PHONE), job).start()
 
     clicked, sides = visitor.ready(), visitor.sides()
     visitor.button("Choose B").click()
@@ -40,12 +38,25 @@ def test_click_tap_and_keys_each_record_what_was_chosen(new_page, job):
     assert [rows[clicked][side].replace("id-", "item ") for side in ("left", "right")] == sides
     visitor.has_done("4 done")
     expect(visitor.task).to_be_focused()
-    first = next(request for request in sent if request.url.endswith("/answers"))
-    assert 0.2 < first.post_data_json["answers"][0]["seconds"] < 60
+
+
+def test_a_task_takes_no_answer_at_first_sight_and_is_timed_from_it(new_page, job, listen):
+    page = new_page(has_clock=True)
+    visitor, sent = Visitor(page, job).start(), sent_answers(page, listen)
+    visitor.stop_the_clock()
+    visitor.press("ArrowLeft")
+
+    page.clock.run_for(200)
+    page.keyboard.press("ArrowLeft")
+    page.clock.run_for(1300)
+    page.keyboard.press("ArrowRight")
+
+    visitor.until(lambda: len(sent) == 2)
+    assert (sent[1]["choice"], sent[1]["seconds"]) == ("right", 1.5)
 
 
 def test_a_held_key_or_a_double_click_gives_one_answer(visitor, job):
-    visitor.button("Choose A").dblclick(delay=150)
+    visitor.button("Choose A").dblclick(delay=50)
     visitor.has_done("1 done")
     visitor.hold("ArrowLeft")
     visitor.has_done("2 done")
@@ -55,29 +66,21 @@ def test_a_held_key_or_a_double_click_gives_one_answer(visitor, job):
     answers(visitor, job, 3)
 
 
-def test_undo_brings_the_pair_back_and_the_new_answer_counts(visitor, job):
+def test_a_refresh_keeps_the_workers_place_and_undo_brings_the_last_pair_back(visitor, job):
     sides, task = visitor.sides(), visitor.press("ArrowLeft")
-    visitor.ready()
+    following = visitor.ready(), visitor.sides()
+    answers(visitor, job, 1)
+
+    visitor.page.reload()
+    assert (visitor.ready(), visitor.sides()) == following
+    visitor.has_done("1 done")
 
     visitor.button("Undo").click()
     visitor.has_done("0 done")
     expect(visitor.button("Undo")).to_be_disabled()
     assert (visitor.sides(), visitor.press("ArrowRight")) == (sides, task)
-
     assert answers(visitor, job, 1)[task]["winner"] == "right"
-
-
-def test_a_refresh_keeps_the_worker_the_pair_and_the_count(visitor, job):
-    visitor.press("ArrowLeft")
-    before = visitor.ready(), visitor.sides()
-
-    visitor.page.reload()
-
-    assert (visitor.ready(), visitor.sides()) == before
-    visitor.has_done("1 done")
-    expect(visitor.button("Undo")).to_be_enabled()
-    visitor.press("ArrowLeft")
-    assert len({row["worker"] for row in answers(visitor, job, 2).values()}) == 1
+    assert len(job.get("/workers")["data"]) == 1
 
 
 def test_an_offline_spell_loses_no_answer(visitor, job, console):
@@ -114,14 +117,19 @@ def test_unsent_answers_survive_a_closed_tab(visitor, job, console):
 
 def test_a_lost_reply_counts_once(visitor, job, console):
     console.allow("ERR_FAILED")
+    is_lossy = True
 
     def lose_reply(route):
-        route.fetch()
-        route.abort()
+        if is_lossy:
+            route.fetch()
+            route.abort()
+        else:
+            route.continue_()
 
-    visitor.page.route("**/v1/answers", lose_reply, times=1)
+    visitor.page.route("**/v1/answers", lose_reply)
     visitor.press("ArrowLeft")
     expect(visitor.page.get_by_text("No connection")).to_be_visible()
+    is_lossy = False
     expect(visitor.page.get_by_text("No connection")).to_be_hidden()
 
     visitor.has_done("1 done")
@@ -170,7 +178,9 @@ def test_a_waiting_worker_is_told_why_and_resumes_in_the_next_round(site, new_pa
     job.post("/resume")
     other.judge(held)
 
-    task = visitor.press("ArrowLeft")
+    visitor.ready()
+    with visitor.page.expect_response("**/v1/leases"):
+        task = visitor.press("ArrowLeft")
     assert answers(visitor, job, len(held) + 1)[task]["round"] == "2"
     job.post("/cancel")
     visitor.press("ArrowLeft")
@@ -222,17 +232,13 @@ def test_a_deleted_job_says_so(visitor, job, console):
     visitor.sees("This job is no longer here")
 
 
-def test_a_typed_code_leads_to_the_job(new_page, job):
-    page, code = new_page(), job.created["join_code"]
-    page.goto("/join")
+def test_a_typed_code_or_a_pasted_link_leads_to_the_job(site, job):
+    code = job.created["join_code"]
 
-    page.get_by_label("Join code").fill("nonsense")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("No job has this code")
-    page.get_by_label("Join code").fill(f" {code[:6].lower()}-{code[6:]} ")
-    page.keyboard.press("Enter")
-
-    expect(page.get_by_role("button", name="Start")).to_be_visible()
+    assert "No job has this code" in site.http.get("/join?code=nonsense").text
+    assert 'name="code"' in site.http.get("/join").text
+    for typed in (f" {code[:6].lower()}-{code[6:]} ", f"{site.url}/join/{code}/?from=mail"):
+        assert site.http.get("/join", params={"code": typed}).headers["location"] == f"/join/{code}"
 
 
 def test_a_preview_works_like_the_page_and_stores_nothing(page, job, listen):
@@ -249,20 +255,3 @@ def test_a_preview_works_like_the_page_and_stores_nothing(page, job, listen):
     assert visitor.sides() == ["item 0", "item 1"]
     assert not [url for url in requests if "/v1/" in url]
     assert page.context.storage_state()["origins"] == []
-
-
-def test_a_draft_is_previewed_in_a_dialog(page, site, job):
-    visitor = Visitor(page, job)
-    draft = site.requester.body(context={"text": "**Draft**", "format": "markdown"})
-    page.goto("/")
-
-    page.evaluate(
-        "async (job) => (await import('/static/worker/preview-dialog.js')).openPreview(job)", draft
-    )
-    visitor.button("Start").click()
-    visitor.press("ArrowLeft")
-
-    visitor.has_done("1 done")
-    expect(page.locator(".context strong")).to_have_text("Draft")
-    visitor.button("Close").click()
-    expect(page.get_by_role("dialog")).to_have_count(0)

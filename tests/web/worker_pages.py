@@ -1,8 +1,12 @@
 """A person at the worker page."""
 
+from datetime import UTC, datetime, timedelta
+
 from playwright.sync_api import expect
 
 from tests.service.actors import ok
+
+PHONE = {"width": 360, "height": 640}
 
 
 class Visitor:
@@ -44,8 +48,13 @@ class Visitor:
         finally:
             self.page.keyboard.up(key)
 
+    def stop_the_clock(self):
+        """For a page that `has_clock`, once its task is ready. Time then passes only when told."""
+        self.ready()
+        self.page.clock.pause_at(datetime.now(UTC) + timedelta(minutes=10))
+
     def sees(self, heading):
-        expect(self.page.get_by_role("heading", name=heading)).to_be_visible(timeout=15_000)
+        expect(self.page.get_by_role("heading", name=heading)).to_be_visible()
 
     def has_done(self, text):
         expect(self.page.locator(".worker-count")).to_have_text(text)
@@ -68,3 +77,15 @@ def uploaded_items(requester, files, **fields):
         }
         for number, data in enumerate(files)
     ]
+
+
+def sent_answers(page, listen):
+    """A list that grows with each answer that the page sends."""
+    sent = []
+
+    def note(request):
+        if request.url.endswith("/v1/answers"):
+            sent.extend(request.post_data_json["answers"])
+
+    listen(page, "request", note)
+    return sent

@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -51,9 +52,7 @@ def serve(
             reach = " and on every other interface" if host in (ALL_INTERFACES, "::") else ""
             announce(f"Shortlist is serving at {_url(listener)}{reach}")
             server = _server(create_app(service))
-            # Or each full collection would walk everything imported, and hold up all requests.
-            gc.freeze()
-            gc.set_threshold(20_000)
+            _keep_pauses_short()
             server.run([listener])
 
 
@@ -82,6 +81,14 @@ def serving(app: FastAPI) -> Iterator[str]:
         finally:
             server.should_exit = True
             thread.join()
+
+
+def _keep_pauses_short() -> None:
+    # Or each full collection would walk everything imported, and hold up all requests.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # Beside a thread that computes, a request waits this long after every row that it reads.
+    sys.setswitchinterval(0.001)
 
 
 def _server(app: FastAPI) -> uvicorn.Server:

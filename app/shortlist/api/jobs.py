@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Response
 
 from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
+from shortlist.api.large_bodies import Unchecked, checked
 from shortlist.jobs import control, creation, extension, views
 from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
 from shortlist.schemas.base import Page
@@ -29,12 +30,12 @@ IdempotencyKey = Annotated[
 def create_job(
     service: TheService,
     requester: Requester,
-    body: JobRequest,
+    body: Unchecked[JobRequest],
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     key = idempotency_key.strip('"') if idempotency_key else None
-    job = creation.create_job(service, requester, body, key or None)
+    job = creation.create_job(service, requester, checked(JobRequest, body), key or None)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     return job
 

@@ -7,6 +7,7 @@ from starlette.concurrency import run_in_threadpool
 
 from shortlist import files
 from shortlist.api.dependencies import Requester, TheService
+from shortlist.api.large_bodies import Unchecked, checked
 from shortlist.jobs import earlier, planning
 from shortlist.ranking.result import Result
 from shortlist.schemas.jobs import Curve, CurveRequest, Plan, PlanRequest, RankingRequest
@@ -34,9 +35,9 @@ def draw_curve(_: Requester, body: CurveRequest) -> Curve:
 
 
 @router.post("/rankings")
-def rank_earlier(_: Requester, body: RankingRequest) -> Result[str]:
+def rank_earlier(_: Requester, body: Unchecked[RankingRequest]) -> Result[str]:
     """Rank items from comparisons that you already have."""
-    return earlier.rank(body)
+    return earlier.rank(checked(RankingRequest, body))
 
 
 @router.post("/items/parse", openapi_extra=FILE_BODY)

@@ -18,10 +18,10 @@ from shortlist.store.media import ItemRow, Link, UploadRow
 
 
 def keep(
-    connection: Connection, job: JobRow, contents: Sequence[Content], field: str
+    connection: Connection, job: JobRow, contents: Sequence[Content], field: str, first: int = 0
 ) -> list[dict[str, Any]]:
-    """The form in which `job` stores each. `field.format(index)` names one that is refused."""
-    files = _uploads_of(connection, job.requester_id, contents, field, hold=True)
+    """The form in which `job` stores each. A refusal names `field.format(first + index)`."""
+    files = _uploads_of(connection, job.requester_id, contents, field, first, hold=True)
     links = [Link(upload.address, upload.id, None) for upload in files.values()]
 
     def disguise(url: str) -> str:
@@ -43,7 +43,7 @@ def show_unsaved(
 ) -> list[ShownItem]:
     """For the requester's eyes only: nothing is stored, so URLs are not disguised."""
     with service.database.read() as connection:
-        files = _uploads_of(connection, requester, contents, field, hold=False)
+        files = _uploads_of(connection, requester, contents, field, 0, hold=False)
     return [shown(_render(given, files, disguise=str)) for given in contents]
 
 
@@ -78,11 +78,17 @@ def _listed(row: ItemRow) -> ListedItem:
 
 
 def _uploads_of(
-    connection: Connection, requester: int, contents: Sequence[Content], field: str, *, hold: bool
+    connection: Connection,
+    requester: int,
+    contents: Sequence[Content],
+    field: str,
+    first: int,
+    *,
+    hold: bool,
 ) -> dict[str, UploadRow]:
     named = [given.upload for given in contents if given.upload]
     files = media.owned(connection, requester, named, hold=hold)
-    for index, given in enumerate(contents):
+    for index, given in enumerate(contents, first):
         if given.upload and given.upload not in files:
             raise InvalidInputError(
                 "You have no upload with this id. Unused uploads are removed after a day; "

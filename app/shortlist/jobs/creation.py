@@ -2,18 +2,19 @@
 
 import logging
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from shortlist.errors import InvalidInputError
 from shortlist.jobs import (
-    content,
     earlier,
     opening,
     planning,
     recruiting,
+    stocking,
     systems,
     timing,
     uploads,
@@ -35,6 +36,9 @@ from shortlist.store.states import Crowd, JobStatus
 
 logger = logging.getLogger(__name__)
 
+UNSEEN_SECONDS = 24 * 3600
+"""After this, what a crash left of a job in the making is purged."""
+
 # JavaScript reads larger whole numbers wrongly, and people copy a job's seed from its JSON.
 _SEED_BITS = 53
 _REHEARSAL_RULES = WorkRules(lease_seconds=10)
@@ -51,37 +55,32 @@ def create_job(
     _positions(request.inputs, "inputs")
     systems.check_outputs(request)
     votes = earlier.votes_of(request.earlier, positions)
-    plan = planning.resolve(len(request.items), request, service.config.max_tasks)
-    engine.check_task_limit(plan, service.config.max_tasks)
-    seed = secrets.randbits(_SEED_BITS) if request.seed is None else request.seed
-    if votes and (plan.strategy != "contenders" or plan.stages):
-        raise InvalidInputError(
-            "Only the contenders strategy starts from earlier comparisons, "
-            "and only in a job with no models' rounds.",
-            field="earlier",
-        )
-    history = History(plan, seed, earlier=earlier.as_answers(votes) if votes else None)
+    history = _plan(service, request, votes)
     drawn = _first_round(history, len(request.inputs))
-    first = planning.first_revision(plan, request)
+    first = planning.first_revision(history.plan, request)
+    keyed = {
+        "idempotency_key": idempotency_key,
+        "request_hash": idempotency_key and _fingerprint(request),
+    }
     try:
-        with service.database.write() as connection:
-            job = _store(service, connection, requester, request, history, idempotency_key)
-            revisions.add(connection, job.id, 1, first, job.created_at)
-            items.add_earlier(connection, job.id, votes)
-            if not request.rehearsal:
-                add_known_tasks(connection, job, request, positions)
-                jobs.spend_checks(
-                    connection, job.id, -planning.show_revision(first).overhead.checks
-                )
-            opening.begin(service, connection, job, drawn)
-            created = views.show_job(service, connection, job)
+        with _unseen_job(service, requester, request, history) as job:
+            stocking.stock(service, job, request, votes)
+            with service.database.write() as connection:
+                job = jobs.change(connection, job.id, deleted_at=None, **keyed)
+                revisions.add(connection, job.id, 1, first, job.created_at)
+                if not request.rehearsal:
+                    add_known_tasks(connection, job, request, positions)
+                    checks = planning.show_revision(first).overhead.checks
+                    jobs.spend_checks(connection, job.id, -checks)
+                opening.begin(service, connection, job, drawn)
+                created = views.show_job(service, connection, job)
     except IntegrityError:
         # The same key arrived twice at once, and the other request won.
         if existing := _replay(service, requester, request, idempotency_key):
             return existing
         raise
     service.work_is_due.set()
-    logger.info("A job was created.", extra={"job": created.id, "tasks": plan.tasks})
+    logger.info("A job was created.", extra={"job": created.id, "tasks": history.plan.tasks})
     return created
 
 
@@ -157,37 +156,48 @@ def _first_round(history: History, n_inputs: int) -> opening.Drawn:
     return opening.pack(history, batch, 1, n_inputs)
 
 
-def _store(
-    service: Service,
-    connection: Connection,
-    requester: int,
-    request: JobRequest,
-    history: History,
-    idempotency_key: str | None,
-) -> JobRow:
+def _plan(
+    service: Service, request: JobRequest, votes: Sequence[tuple[int, int, float]]
+) -> History:
+    plan = planning.resolve(len(request.items), request, service.config.max_tasks)
+    engine.check_task_limit(plan, service.config.max_tasks)
+    if votes and (plan.strategy != "contenders" or plan.stages):
+        raise InvalidInputError(
+            "Only the contenders strategy starts from earlier comparisons, "
+            "and only in a job with no models' rounds.",
+            field="earlier",
+        )
+    seed = secrets.randbits(_SEED_BITS) if request.seed is None else request.seed
+    return History(plan, seed, earlier=earlier.as_answers(votes) if votes else None)
+
+
+@contextmanager
+def _unseen_job(
+    service: Service, requester: int, request: JobRequest, history: History
+) -> Iterator[JobRow]:
+    """It counts as deleted until the block says otherwise, so no crash leaves half a job."""
     rules = _REHEARSAL_RULES if request.rehearsal else recruiting.rules_of(request)
-    job = _add_job(
-        service,
-        connection,
-        history,
-        requester_id=requester,
-        title=request.title,
-        question=request.question,
-        instructions=request.instructions,
-        consent=None if request.rehearsal else request.consent,
-        n_inputs=len(request.inputs),
-        is_rehearsal=request.rehearsal,
-        rules=rules.model_dump(mode="json"),
-        idempotency_key=idempotency_key,
-        request_hash=idempotency_key and _fingerprint(request),
-    )
-    if request.context:
-        [context] = content.keep(connection, job, [request.context], "context")
-        job = jobs.change(connection, job.id, context=context)
-    contents = content.keep(connection, job, request.items, "items/{}")
-    items.add(connection, job.id, zip((item.id for item in request.items), contents, strict=True))
-    systems.add_outputs(connection, job, request)
-    return job
+    with service.database.write() as connection:
+        job = _add_job(
+            service,
+            connection,
+            history,
+            requester_id=requester,
+            title=request.title,
+            question=request.question,
+            instructions=request.instructions,
+            consent=None if request.rehearsal else request.consent,
+            n_inputs=len(request.inputs),
+            is_rehearsal=request.rehearsal,
+            rules=rules.model_dump(mode="json"),
+            deleted_at=service.clock() + UNSEEN_SECONDS,
+        )
+    try:
+        yield job
+    except (InvalidInputError, IntegrityError):
+        with service.database.write() as connection:
+            jobs.change(connection, job.id, deleted_at=service.clock())
+        raise
 
 
 def _add_job(

@@ -21,7 +21,7 @@ def rank(request: RankingRequest) -> Result[str]:
     ids = list(dict.fromkeys(sides))
     votes = votes_of(request.earlier, {item_id: position for position, item_id in enumerate(ids)})
     result = rank_earlier(len(ids), request.k, as_answers(votes), request.seed)
-    return Result[str].model_validate(with_ids(result, ids))
+    return Result[str].model_validate(with_ids(result.model_dump(), ids))
 
 
 def votes_of(comparisons: Sequence[Comparison], positions: Mapping[str, int]) -> list[Vote]:

@@ -60,4 +60,4 @@ def get_standings(service: Service, requester: int, job_id: str, limit: int) -> 
     leading = {standing.id for standing in result.ranking[:limit]}
     result.ranking = result.ranking[:limit]
     result.too_close_to_call = [item for item in result.too_close_to_call if item in leading]
-    return Result[str].model_validate(with_ids(result, ids))
+    return Result[str].model_validate(with_ids(result.model_dump(), ids))

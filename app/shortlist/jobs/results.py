@@ -17,6 +17,8 @@ from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import RoundRow
 from shortlist.store.states import JobStatus
 
+_Standing = Standing[int]
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -33,7 +35,7 @@ class Findings:
     stored_ranking: Sequence[dict[str, Any]]
 
     def standing(self, index: int) -> Standing[int]:
-        return Standing[int].model_validate(self.stored_ranking[index])
+        return _Standing.model_validate(self.stored_ranking[index])
 
 
 def get_result(
@@ -44,7 +46,7 @@ def get_result(
         revision = revision or job.revision
         stored = _stored(connection, job, revision)
         ids = items.ids(connection, job.id)
-    return JobResult(**with_ids(Result[int].model_validate(stored), ids), revision=revision)
+    return JobResult.model_validate(with_ids(stored, ids) | {"revision": revision})
 
 
 def get_findings(
@@ -78,8 +80,8 @@ def load_findings(connection: Connection, job: JobRow, revision: int | None = No
     return Findings(job, revision, finished, plan, rounds_run, result, stored["ranking"])
 
 
-def with_ids(result: Result[int], ids: Sequence[str]) -> dict[str, object]:
-    fields = result.model_dump()
+def with_ids(fields: dict[str, Any], ids: Sequence[str]) -> dict[str, Any]:
+    """Name the items of a result's fields, in place: its ranking may be very long."""
     for name in ("top", "too_close_to_call"):
         fields[name] = [ids[position] for position in fields[name]]
     for standing in fields["ranking"]:

@@ -89,7 +89,8 @@ def _surviving_errors() -> Iterator[None]:
 
 def _due(service: Service) -> set[int]:
     with service.database.read() as connection:
-        return {*rounds.due(connection, service.clock()), *jobs.deleted(connection)}
+        now = service.clock()
+        return {*rounds.due(connection, now), *jobs.deleted(connection, now)}
 
 
 def _tend(service: Service, job_id: int) -> bool:

@@ -27,16 +27,16 @@ def check_outputs(request: JobRequest) -> None:
             )
 
 
-def add_outputs(connection: Connection, job: JobRow, request: JobRequest) -> None:
-    if not request.inputs:
-        return
-    ids = [given.id for given in request.inputs]
+def add_inputs(connection: Connection, job: JobRow, request: JobRequest) -> None:
     stored = content.keep(connection, job, request.inputs, "inputs/{}")
-    inputs.add(connection, job.id, zip(ids, stored, strict=True))
-    for position, item in enumerate(request.items):
-        shown = [_as_content(item.outputs[input_id]) for input_id in ids]
-        stored = content.keep(connection, job, shown, f"items/{position}/outputs")
-        inputs.add_outputs(connection, job.id, position, stored)
+    inputs.add(connection, job.id, zip((given.id for given in request.inputs), stored, strict=True))
+
+
+def add_outputs(connection: Connection, job: JobRow, request: JobRequest, position: int) -> None:
+    """Those of the item at `position`."""
+    shown = [_as_content(request.items[position].outputs[given.id]) for given in request.inputs]
+    stored = content.keep(connection, job, shown, f"items/{position}/outputs")
+    inputs.add_outputs(connection, job.id, position, stored)
 
 
 def _as_content(output: str | Content) -> Content:

@@ -43,7 +43,7 @@ class Batch:
 
     def candidates(self) -> Ints:
         left, right = self.credited()
-        return np.union1d(self.left[left], self.right[right])
+        return np.flatnonzero(np.bincount(np.concatenate([self.left[left], self.right[right]])))
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """A job's test inputs, and each item's output for each of them."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, select
 
-from shortlist.store.database import bulk_insert
+from shortlist.store.database import as_json, bulk_insert
 from shortlist.store.tables.jobs import inputs, outputs
 
 
@@ -14,7 +13,7 @@ def add(
     connection: Connection, job_id: int, entries: Iterable[tuple[str, Mapping[str, Any]]]
 ) -> None:
     rows = (
-        (job_id, position, public_id, json.dumps(content))
+        (job_id, position, public_id, as_json(content))
         for position, (public_id, content) in enumerate(entries)
     )
     bulk_insert(connection, inputs, inputs.c.keys(), rows)
@@ -24,7 +23,7 @@ def add_outputs(
     connection: Connection, job_id: int, item: int, contents: Iterable[Mapping[str, Any]]
 ) -> None:
     """One item's outputs, in the order of the inputs."""
-    rows = ((job_id, item, place, json.dumps(content)) for place, content in enumerate(contents))
+    rows = ((job_id, item, place, as_json(content)) for place, content in enumerate(contents))
     bulk_insert(connection, outputs, outputs.c.keys(), rows)
 
 

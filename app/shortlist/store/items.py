@@ -1,12 +1,11 @@
 """A job's items, and the comparisons of them that were made before it."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, insert, literal, select, update
 
-from shortlist.store.database import bulk_insert
+from shortlist.store.database import as_json, bulk_insert
 from shortlist.store.tables.jobs import earlier_comparisons, inputs, items, outputs
 
 
@@ -18,7 +17,7 @@ def add(
 ) -> None:
     """`entries` are each item's id and content, in order."""
     rows = (
-        (job_id, position, public_id, json.dumps(content))
+        (job_id, position, public_id, as_json(content))
         for position, (public_id, content) in enumerate(entries, first)
     )
     bulk_insert(connection, items, ("job_id", "position", "public_id", "content"), rows)
@@ -52,9 +51,9 @@ def withdrawn(connection: Connection, job_id: int) -> dict[int, str]:
 
 
 def add_earlier(
-    connection: Connection, job_id: int, comparisons: Iterable[tuple[int, int, float]]
+    connection: Connection, job_id: int, comparisons: Iterable[tuple[int, int, float]], first: int
 ) -> None:
-    rows = ((job_id, position, *comparison) for position, comparison in enumerate(comparisons))
+    rows = ((job_id, position, *vote) for position, vote in enumerate(comparisons, first))
     bulk_insert(connection, earlier_comparisons, earlier_comparisons.c.keys(), rows)
 
 

@@ -1,4 +1,4 @@
-"""Jobs. A deleted job is found by nothing here but the purge."""
+"""Jobs. One that has a `deleted_at` is found by nothing here but the purge, from that time on."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -109,8 +109,8 @@ def running(connection: Connection) -> Sequence[JobRow]:
     return [JobRow(*row) for row in connection.execute(statement)]
 
 
-def deleted(connection: Connection) -> Sequence[int]:
-    return connection.scalars(select(jobs.c.id).where(jobs.c.deleted_at.is_not(None))).all()
+def deleted(connection: Connection, now: float) -> Sequence[int]:
+    return connection.scalars(select(jobs.c.id).where(jobs.c.deleted_at <= now)).all()
 
 
 def purge_some(connection: Connection, job_id: int, limit: int) -> bool:

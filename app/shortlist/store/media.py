@@ -1,6 +1,6 @@
 """Uploads in chunks, and the addresses under which a job shows its media."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, exists, insert, literal, select, update
@@ -76,9 +76,14 @@ def chunk(connection: Connection, upload_id: int, number: int) -> bytes | None:
     return connection.scalars(statement).first()
 
 
-def add_links(connection: Connection, job_id: int, links: Iterable[Link]) -> None:
+def add_links(connection: Connection, job_id: int, links: Collection[Link]) -> None:
     """A job may name an upload twice, as its context and as an item."""
-    known = set(connection.scalars(select(job_media.c.address).where(job_media.c.job_id == job_id)))
+    linked = select(job_media.c.address).where(job_media.c.job_id == job_id)
+    known = {
+        address
+        for some in _batches([link.address for link in links if link.upload_id])
+        for address in connection.scalars(linked.where(job_media.c.address.in_(some)))
+    }
     rows = ((job_id, *link) for link in dict.fromkeys(links) if link.address not in known)
     bulk_insert(connection, job_media, ("job_id", *Link._fields), rows)
 

@@ -1,0 +1,20 @@
+"""Checking a large body in its route's thread. FastAPI does it on the loop, where all must wait."""
+
+from typing import Annotated, TypeVar
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError, WrapValidator
+
+Model = TypeVar("Model", bound=BaseModel)
+
+# Unlike SkipValidation, this keeps the model's name in the OpenAPI file.
+Unchecked = Annotated[Model, WrapValidator(lambda given, _: given)]
+"""Documented as the model, but still plain JSON: pass it to `checked`."""
+
+
+def checked(model: type[Model], body: Model) -> Model:
+    try:
+        return model.model_validate(body)
+    except ValidationError as error:
+        faults = [{**fault, "loc": ("body", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from error

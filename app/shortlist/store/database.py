@@ -83,9 +83,16 @@ class Database:
 
     def drop_old_pages(self) -> None:
         """Empty SQLite's write-ahead log, where erased rows would linger until overwritten."""
-        if self.is_sqlite:
+        if not self.is_sqlite:
+            return
+        # The log stays while a reader, such as a backup, needs it. Writers go on between the tries.
+        for _ in range(BUSY_SECONDS * 5):
             with self._turn, reporting_outages(), self._engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                connection.detach()
+                connection.exec_driver_sql("PRAGMA busy_timeout = 100")
+                if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    return
+            time.sleep(0.1)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -96,6 +103,9 @@ def reporting_outages() -> Iterator[None]:
     try:
         yield
     except _OUTAGES as error:
+        # SQLite gives a mistake in a statement the same class as a full disk.
+        if getattr(getattr(error, "orig", error), "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
+            raise
         raise UnavailableError("The database is not available; try again shortly.") from error
 
 
@@ -128,13 +138,18 @@ def analyse(connection: Connection, table: Table, columns: Sequence[str]) -> Non
         connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.name} ({', '.join(columns)})")
 
 
+def as_json(value: object) -> str:
+    """Ten times as fast as `json.dumps`, which stops all other threads while it works."""
+    return to_json(value).decode()
+
+
 def insert_few(connection: Connection, table: Table, rows: Sequence[NamedTuple]) -> None:
     """Rows of plain values in one prepared statement; COPY takes longer than that to start."""
     driver: Any = connection.connection.dbapi_connection
     columns = ", ".join(rows[0]._fields)
     if _is_postgresql(connection):
         source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table.name}, %s)"
-        records = to_json([row._asdict() for row in rows]).decode()
+        records = as_json([row._asdict() for row in rows])
         driver.execute(f"INSERT INTO {table.name} ({columns}) {source}", [records])
     else:
         marks = ", ".join("?" * len(rows[0]))
@@ -150,7 +165,7 @@ def update_few(connection: Connection, table: Table, rows: Sequence[Mapping[str,
             f"UPDATE {table.name} SET ({columns}) = "
             f"(SELECT {columns} FROM json_populate_record({table.name}, changes)) "
             "FROM json_array_elements(%s) AS changes WHERE id = (changes ->> 'id')::integer",
-            [to_json(rows).decode()],
+            [as_json(rows)],
         )
         return
     for row in rows:
@@ -195,16 +210,23 @@ def _parse_url(text: str | URL) -> URL:
     raise InvalidInputError(f"Only a SQLite file or PostgreSQL can hold the data. {hint}")
 
 
-def _sqlite_engine(url: URL, connections: int) -> Engine:
-    engine = create_engine(
+def _engine(url: URL, connections: int, **for_driver: object) -> Engine:
+    return create_engine(
         url,
         pool_size=connections,
         max_overflow=0,
+        # A few busy connections keep their plans and caches warm.
         pool_use_lifo=True,
         hide_parameters=True,
-        # With no isolation level the driver leaves BEGIN to us.
-        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+        json_serializer=as_json,
+        json_deserializer=from_json,
+        connect_args=for_driver,
     )
+
+
+def _sqlite_engine(url: URL, connections: int) -> Engine:
+    # With no isolation level the driver leaves BEGIN to us.
+    engine = _engine(url, connections, timeout=BUSY_SECONDS, isolation_level=None)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
@@ -223,15 +245,7 @@ def _sqlite_engine(url: URL, connections: int) -> Engine:
 def _postgresql_engine(url: URL, connections: int) -> Engine:
     # Without these, a host that has gone silent would hang requests instead of failing them.
     patience = {"connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
-    # Last in, first out: a few busy connections keep their plans and caches warm.
-    engine = create_engine(
-        url.set(query=patience | dict(url.query)),
-        pool_size=connections,
-        max_overflow=0,
-        pool_use_lifo=True,
-        hide_parameters=True,
-        json_deserializer=from_json,
-    )
+    engine = _engine(url.set(query=patience | dict(url.query)), connections)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:

@@ -40,11 +40,11 @@ def test_a_caller_past_the_rate_waits_and_loses_nothing(site):
     assert hasty.answer(task) == "accepted"
 
 
-def test_guessing_tokens_uses_up_the_address_but_not_those_known_at_it(site):
+@pytest.mark.parametrize("different", [2, 41])
+def test_guessing_tokens_uses_up_the_address_but_not_those_known_at_it(site, different):
     ok(site.operator.call("GET", "/jobs"))
-    statuses = [
-        Caller(site.http, f"guess{n}").call("POST", "/leases").status_code for n in range(41)
-    ]
+    guessers = [Caller(site.http, f"guess{n % different}") for n in range(41)]
+    statuses = [guesser.call("POST", "/leases").status_code for guesser in guessers]
 
     assert statuses == [401] * 39 + [429] * 2
     assert "text/html" in site.http.get("/sign-in").headers["content-type"]

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
+from http import HTTPStatus
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from shortlist.api.cookies import SESSION_COOKIE
 from shortlist.jobs.service import Clock
@@ -17,9 +18,8 @@ _UNCOUNTED = ("/healthz", "/readyz", "/static/")
 class RateLimit:
     """Each key, token or session has its own allowance, so a classroom can share one address.
 
-    A request is charged to its address if it has none of these, or one that is new this minute.
-    That bounds the counts kept, which live in memory for a minute at most. Credentials are not
-    checked here, so this stops a runaway client, and not a flood that is meant.
+    A request is charged to its address if it has none of these, or one that is new this minute or
+    was just refused. That bounds the counts kept, which live in memory for a minute at most.
     """
 
     def __init__(self, app: ASGIApp, per_minute: int, clock: Clock) -> None:
@@ -36,8 +36,15 @@ class RateLimit:
         if window != self._window:
             self._window, self._counts = window, Counter()
         request = Request(scope, receive)
-        if self._admit(request):
-            return await self._app(scope, receive, send)
+        secret = request.headers.get("authorization") or request.cookies.get(SESSION_COOKIE)
+
+        async def send_and_forget_if_refused(message: Message) -> None:
+            if message.get("status") == HTTPStatus.UNAUTHORIZED:
+                del self._counts[hash(secret)]
+            await send(message)
+
+        if self._admit(request, secret):
+            return await self._app(scope, receive, send_and_forget_if_refused)
         wait = math.ceil(_WINDOW_SECONDS - elapsed)
         detail = f"That is over {self._per_minute:,} requests a minute; try again in {wait} s."
         refuse = request.app.exception_handlers[HTTPException]
@@ -45,8 +52,7 @@ class RateLimit:
         response: ASGIApp = await refuse(request, refusal)
         return await response(scope, receive, send)
 
-    def _admit(self, request: Request) -> bool:
-        secret = request.headers.get("authorization") or request.cookies.get(SESSION_COOKIE)
+    def _admit(self, request: Request, secret: str | None) -> bool:
         own = hash(secret)
         payer = own if own in self._counts else hash((request.client and request.client.host,))
         if self._counts[payer] >= self._per_minute:

@@ -125,6 +125,19 @@ def test_a_timed_job_gives_any_crowd_all_its_rounds_and_all_its_time(
     refused(job.call("GET", "/result", params={"revision": 1}), 404)
 
 
+def test_an_extended_timed_job_misses_no_task_that_nobody_reached(requester, clock, sweep, finish):
+    job = requester.create(10, budget=4000, rounds=1, closes_at=in_seconds(clock, 60))
+    worker = job.join()
+    worker.judge(worker.take(100))
+    clock.advance(60)
+    sweep()
+    job.post("/extend", budget=50)
+
+    result = finish(job)
+    assert result["tasks"] == 150
+    assert not any("3,900" in text for text in (*result["notes"], job.get("/report")["methods"]))
+
+
 def test_a_timed_job_waits_for_a_late_crowd_to_see_every_item(requester, clock, sweep):
     job = requester.create(20, kind="rate", scale=[1, 5], closes_at=in_seconds(clock, 1200))
     worker = job.join()

@@ -1,13 +1,13 @@
 """Reading a job back into the form that strategies take."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from shortlist.jobs.earlier import as_answers
 from shortlist.jobs.service import Service
+from shortlist.jobs.timing import was_timed
 from shortlist.ranking.history import Answers, Batch, ClosedRound, Decision, Floats, History
 from shortlist.ranking.plan import Plan
 from shortlist.store import answers, items, revisions, rounds, tasks
@@ -28,12 +28,11 @@ def load_history(service: Service, job: JobRow) -> History:
             for row in rounds.of_job(connection, job.id)
             if row.opened_at is not None and row.number <= job.round
         ]
-    seen = [
-        ClosedRound(_answers(service, row), Decision.model_validate(decision) if decision else None)
-        for row, decision in opened
-    ]
-    if job.rules["closes_at"]:
-        seen = [replace(closed, answers=_as_far_as_reached(closed.answers)) for closed in seen]
+    seen = []
+    for row, decision in opened:
+        given = _answers(service, row)
+        given = _as_far_as_reached(given) if was_timed(job, row) else given
+        seen.append(ClosedRound(given, Decision.model_validate(decision) if decision else None))
     return History(
         plan,
         job.seed,

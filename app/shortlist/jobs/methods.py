@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from shortlist.jobs.results import Findings
+from shortlist.jobs.timing import was_timed
 from shortlist.jobs.wording import counted, percent
 from shortlist.store.rounds import RoundRow
 from shortlist.store.states import Crowd
@@ -111,10 +112,10 @@ def _reuse(findings: Findings, earlier: int) -> list[str]:
 def _departures(findings: Findings) -> list[str]:
     """Where the job did not go as first planned."""
     sentences = []
-    missing = sum(each.tasks - (each.answered or 0) - each.voided for each in findings.rounds)
-    if findings.job.rules["closes_at"]:
+    fixed = [each for each in findings.rounds if not was_timed(findings.job, each)]
+    if len(fixed) < len(findings.rounds):
         sentences.append("Rounds were sized to the turnout, to end by a set time.")
-    elif missing:
+    if missing := sum(each.tasks - (each.answered or 0) - each.voided for each in fixed):
         sentences.append(f"{counted(missing, 'further task')} went unanswered.")
     if earlier := sum(number < findings.revision for number in findings.revisions):
         times = "once" if earlier == 1 else f"{earlier} times"

@@ -13,6 +13,7 @@ from shortlist.ranking.history import Batch, History
 from shortlist.ranking.plan import Plan
 from shortlist.ranking.settings import Settings
 from shortlist.schemas.rules import WorkRules
+from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import RoundRow
 
 DEFAULT_CAP_PER_ITEM = 200
@@ -52,6 +53,11 @@ def deadline(rules: WorkRules, now: float, share_of_rest: float) -> float | None
     if rules.closes_at:
         limits.append(now + share_of_rest * (rules.closes_at.timestamp() - now))
     return min(limits, default=None)
+
+
+def was_timed(job: JobRow, row: RoundRow) -> bool:
+    """Extending a job takes its closing time away, but its rounds keep their deadlines."""
+    return bool(job.rules["closes_at"] or (row.deadline and not job.rules["round_seconds"]))
 
 
 def is_ripe(row: RoundRow, answered: int, is_rating: bool) -> bool:

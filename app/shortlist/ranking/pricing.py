@@ -5,7 +5,7 @@ import math
 from pydantic import BaseModel, ConfigDict, Field
 
 from shortlist.errors import InvalidInputError
-from shortlist.ranking.settings import Real, Whole
+from shortlist.ranking.settings import MaybeReal, MaybeWhole, Real
 
 _ROUNDING = 1 + 1e-12
 """So that the exact price of a number of tasks buys that many."""
@@ -25,16 +25,16 @@ class Pricing(BaseModel):
     platform_fee: Real = Field(
         default=0, ge=0, le=10, description="What the platform adds to pay: 0.333 for a third."
     )
-    money: Real | None = Field(
+    money: MaybeReal = Field(
         default=None, gt=0, le=1e15, description="The budget as the most to spend, with the fee."
     )
-    people: Whole | None = Field(
+    people: MaybeWhole = Field(
         default=None, ge=1, le=10**10, description="The budget as workers; give minutes too."
     )
-    minutes: Real | None = Field(
+    minutes: MaybeReal = Field(
         default=None, gt=0, le=1e9, description="How long each of those people will work."
     )
-    target_recall: Real | None = Field(
+    target_recall: MaybeReal = Field(
         default=None,
         gt=0,
         lt=1,

@@ -14,7 +14,7 @@ from shortlist.ranking import engine
 from shortlist.ranking.history import TIE, ClosedRound, Decision, History
 from shortlist.ranking.plan import Guarantee, Plan
 from shortlist.ranking.result import Agreement, Result
-from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, Settings, Whole
+from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, MaybeWhole, Settings, Whole
 from shortlist.ranking.subset import Subset
 
 FINALISTS_PER_PLACE = 4
@@ -25,9 +25,9 @@ class ModelRounds(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    budget: Whole | None = Field(default=None, ge=1, le=MAX_BUDGET, description="20 an item.")
+    budget: MaybeWhole = Field(default=None, ge=1, le=MAX_BUDGET, description="20 an item.")
     rounds: Whole = Field(default=2, ge=1, lt=MAX_ROUNDS)
-    finalists: Whole | None = Field(
+    finalists: MaybeWhole = Field(
         default=None, ge=2, description="How many items go on to people: by default 4 k."
     )
 

@@ -34,6 +34,9 @@ def _refuse_lookalikes(value: object) -> object:
 
 Whole = Annotated[int, BeforeValidator(_refuse_lookalikes)]
 Real = Annotated[float, BeforeValidator(_refuse_lookalikes)]
+# The limits of a `Whole | None` would reach the OpenAPI file under names that nothing knows.
+MaybeWhole = Annotated[int | None, BeforeValidator(_refuse_lookalikes)]
+MaybeReal = Annotated[float | None, BeforeValidator(_refuse_lookalikes)]
 
 
 class Settings(BaseModel):
@@ -41,16 +44,16 @@ class Settings(BaseModel):
 
     k: Whole = Field(ge=1, description="How many items to pick; fewer than there are items.")
     strategy: StrategyName | Literal["auto"] = "aggressive"
-    rounds: Whole | None = Field(
+    rounds: MaybeWhole = Field(
         default=None, ge=1, le=MAX_ROUNDS, description="The most rounds: 3, or 8 for racing."
     )
-    gap: Real | None = Field(
+    gap: MaybeReal = Field(
         default=None, gt=0, description="A lower bound on the score gap at rank k."
     )
-    tolerance: Real | None = Field(
+    tolerance: MaybeReal = Field(
         default=None, gt=0, description="How far below the k-th score is still acceptable."
     )
-    budget: Whole | None = Field(
+    budget: MaybeWhole = Field(
         default=None, ge=1, le=MAX_BUDGET, description="The most tasks to ask."
     )
     confidence: Real = Field(default=0.95, gt=0, lt=1)
@@ -59,7 +62,7 @@ class Settings(BaseModel):
     scale: tuple[Real, Real] | None = Field(
         default=None, description="The lowest and highest rating of a rate job."
     )
-    sigma: Real | None = Field(
+    sigma: MaybeReal = Field(
         default=None,
         gt=0,
         description="In place of a scale, in the library: the ratings' sub-Gaussian parameter.",

@@ -48,14 +48,15 @@ def lease(service: Service, token: str, request: LeaseRequest) -> Leases:
 
 def lease_together(service: Service, group: Sequence[Asking]) -> list[Leases]:
     with shifts_of(service, [asking.token for asking in group]) as shifts:
-        return [_reply(shift, asking.request) for shift, asking in zip(shifts, group, strict=True)]
+        asked = zip(shifts, group, _live_leases(shifts), strict=True)
+        return [_reply(shift, asking.request, held) for shift, asking, held in asked]
 
 
 def hand_back(service: Service, token: str, public_id: str | None = None) -> HandedBack:
     """Give up one live lease, or all of them, so that others need not wait for the expiry."""
     with shift_of(service, token) as shift:
         connection, worker = shift.connection, shift.worker
-        held = _live_leases(shift)
+        [held] = _live_leases([shift])
         if public_id is not None:
             number = shift.number_of(public_id)
             wanted = {} if number is None else {number: worker.id}
@@ -72,8 +73,8 @@ def hand_back(service: Service, token: str, public_id: str | None = None) -> Han
         return HandedBack(tasks=[task_id(worker.task_key, own.task) for own in held])
 
 
-def _reply(shift: Shift, request: LeaseRequest) -> Leases:
-    reply = _leave(shift) or _prepare(shift) or _work(shift, request)
+def _reply(shift: Shift, request: LeaseRequest, held: list[Held]) -> Leases:
+    reply = _leave(shift) or _prepare(shift, held) or _work(shift, request, held)
     if reply.state == "wait":
         spread = min(_crowd_size(shift) / POLLS_PER_SECOND, LONGEST_RETRY_SECONDS)
         reply.retry_after = max(reply.retry_after, round(spread, 2))
@@ -92,7 +93,7 @@ def _leave(shift: Shift) -> Leases | None:
     return None
 
 
-def _prepare(shift: Shift) -> Leases | None:
+def _prepare(shift: Shift, held: list[Held]) -> Leases | None:
     """The reply for a worker who is not yet ready for the tasks that count."""
     worker = shift.worker
     if worker.stage == Stage.CONSENT:
@@ -103,7 +104,7 @@ def _prepare(shift: Shift) -> Leases | None:
     if number is None:
         shift.changes["stage"] = Stage.WORKING
         return None
-    expiries = {own.task: own.expires_at for own in _live_leases(shift) if own.task == number}
+    expiries = {own.task: own.expires_at for own in held if own.task == number}
     if not expiries:
         expiries[number] = shift.lease_end
         leases.share(
@@ -112,7 +113,7 @@ def _prepare(shift: Shift) -> Leases | None:
     return Leases(state="work", tasks=shift.show(expiries), retry_after=0)
 
 
-def _work(shift: Shift, request: LeaseRequest) -> Leases:
+def _work(shift: Shift, request: LeaseRequest, held: list[Held]) -> Leases:
     if shift.worker.job_status == JobStatus.PAUSED:
         return _wait("paused")
     if shift.worker.crowd != shift.worker.round_crowd:
@@ -120,7 +121,7 @@ def _work(shift: Shift, request: LeaseRequest) -> Leases:
     if not shift.is_open(shift.worker.round):
         return _wait("between_rounds")
     count = _allowance(shift, request)
-    held = _live_leases(shift)[:count]
+    held = held[:count]
     hand = picking.pick(shift, count - len(held), held)
     expiries = {own.task: own.expires_at for own in held}
     expiries |= dict.fromkeys(hand.numbers, shift.lease_end)
@@ -144,17 +145,18 @@ def _count_waiting(shift: Shift, reply: Leases) -> Leases:
     return reply
 
 
-def _live_leases(shift: Shift) -> list[Held]:
-    """The worker's live leases, oldest first. The rest are marked as lapsed on the way."""
-    live, lapsed = [], []
-    for own in leases.held(shift.connection, shift.worker.id):
-        is_theirs = own.state == TaskState.OPEN if own.shared else own.holder_id == shift.worker.id
-        if is_theirs and shift.is_open(own.round) and own.expires_at > shift.now:
-            live.append(own)
-        else:
-            lapsed.append(own.id)
-    leases.end(shift.connection, lapsed, LeaseEnd.LAPSED, shift.now)
-    return live
+def _live_leases(shifts: Sequence[Shift]) -> list[list[Held]]:
+    """Each worker's live leases, oldest first. The rest are marked as lapsed on the way."""
+    connection, now = shifts[0].connection, shifts[0].now
+    held = leases.held(connection, [shift.worker.id for shift in shifts])
+    lapsed = {own.id for s in shifts for own in held[s.worker.id] if not _is_live(s, own)}
+    leases.end(connection, [*lapsed], LeaseEnd.LAPSED, now)
+    return [[own for own in held[shift.worker.id] if own.id not in lapsed] for shift in shifts]
+
+
+def _is_live(shift: Shift, own: Held) -> bool:
+    is_theirs = own.state == TaskState.OPEN if own.shared else own.holder_id == shift.worker.id
+    return is_theirs and shift.is_open(own.round) and own.expires_at > shift.now
 
 
 def _allowance(shift: Shift, request: LeaseRequest) -> int:

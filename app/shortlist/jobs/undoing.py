@@ -25,8 +25,9 @@ def undo(service: Service, token: str, public_id: str, attempt: int | None = Non
         task = tasks.lock(connection, worker.job_id, [answer.task])[answer.task]
         # First, so that a retry hears that it worked even if the round has closed since.
         if answer.status == AnswerStatus.UNDONE and attempt in (None, answer.attempt):
-            held = (own for own in leases.held(connection, worker.id) if own.task == task.number)
-            return shift.show({task.number: next((own.expires_at for own in held), shift.now)})[0]
+            held = leases.held(connection, [worker.id])[worker.id]
+            expiry = next((own.expires_at for own in held if own.task == task.number), shift.now)
+            return shift.show({task.number: expiry})[0]
         _check_timing(shift, answer, task, attempt)
         if not _can_return(shift, answer, task):
             raise ConflictError("This task has gone to someone else, so there is nothing to undo.")

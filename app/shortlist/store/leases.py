@@ -1,6 +1,7 @@
 """Leases: the record of which worker was given which task, and until when."""
 
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Double, bindparam, case, delete, func, insert, select, update
@@ -38,17 +39,16 @@ class Granted(NamedTuple):
         return self.live is not None or self.ended > 0
 
 
-_OWN = leases.c.worker_id == bindparam("worker")
-
 _HELD = Prepared(
     select(
         *leases.c["id", "task", "expires_at", "shared"],
         *tasks.c["round", "purpose", "pair", "state", "holder_id"],
+        leases.c.worker_id,
     )
     .join_from(
         leases, tasks, (tasks.c.job_id == leases.c.job_id) & (tasks.c.number == leases.c.task)
     )
-    .where(_OWN, leases.c.ended_at.is_(None))
+    .where(among(leases.c.worker_id, "workers"), leases.c.ended_at.is_(None))
 )
 # One probe a task. Planned while leases were few, a search for all at once walks the whole job's.
 _ON_TASK = (
@@ -92,12 +92,17 @@ def share(
 
 
 def erase(connection: Connection, job_id: int, worker: int) -> None:
-    connection.execute(delete(leases).where(leases.c.job_id == job_id, _OWN), {"worker": worker})
+    connection.execute(
+        delete(leases).where(leases.c.job_id == job_id, leases.c.worker_id == worker)
+    )
 
 
-def held(connection: Connection, worker: int) -> list[Held]:
-    """Oldest first."""
-    return sorted(Held(*row) for row in _HELD.run(connection, {"worker": worker}))
+def held(connection: Connection, workers: Sequence[int]) -> dict[int, list[Held]]:
+    """By worker, oldest first."""
+    found: dict[int, list[Held]] = {worker: [] for worker in workers}
+    for *lease, worker in sorted(_HELD.run(connection, {"workers": workers}), key=itemgetter(0)):
+        found[worker].append(Held(*lease))
+    return found
 
 
 def lock_tasks(

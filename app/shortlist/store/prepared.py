@@ -51,8 +51,11 @@ class Prepared:
         parameters = {**constants, **values}
         for name, write in writers.items():
             parameters[name] = write(parameters[name])
-        driver: Any = connection.connection.dbapi_connection
-        cursor = driver.execute(sql, parameters)
+        # A cursor for each statement, since psycopg's keeps its converters while that repeats.
+        driver = connection.connection
+        if sql not in driver.info:
+            driver.info[sql] = driver.cursor()
+        cursor = driver.info[sql].execute(sql, parameters)
         rows = cursor.fetchall() if self._gives_rows else []
         return [_read(row, readers) for row in rows] if readers else rows
 

@@ -1,0 +1,116 @@
+"""Requests that queue up share a transaction, and each must fare as it would have alone."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from shortlist.api import grouping
+from shortlist.api.desk import open_desk
+from shortlist.errors import InvalidInputError, UnauthorizedError
+from shortlist.jobs.answering import Submission
+from shortlist.jobs.leasing import Asking
+from shortlist.jobs.ownership import changing
+from shortlist.schemas.work import Answer, LeaseRequest
+from shortlist.store import jobs
+from tests.service.actors import ok
+
+
+@pytest.fixture
+def at_once(service):
+    """Queue these before any is served. Gives their replies or errors, in order."""
+
+    async def ask(requests):
+        with open_desk(service) as desk:
+            asked = (desk.lease(r) if isinstance(r, Asking) else desk.submit(r) for r in requests)
+            return await asyncio.gather(*asked, return_exceptions=True)
+
+    def run(*requests):
+        # In a thread, since the browser's tests may have left a loop running in this one.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, ask(requests)).result()
+
+    return run
+
+
+def sending(worker, tasks, choice="left"):
+    return Submission(worker.secret, [Answer(task=task["id"], choice=choice) for task in tasks])
+
+
+def statuses(replies):
+    return [[receipt.status for receipt in reply.results] for reply in replies]
+
+
+def test_workers_of_two_jobs_share_a_transaction_and_keep_their_own_counts(
+    requester, service, at_once, monkeypatch
+):
+    one, other = (requester.create(20, budget=100, rounds=1) for _ in range(2))
+    crowd = [job.join() for job in (one, other, one, other)]
+    writes, write = [], service.database.write
+    monkeypatch.setattr(service.database, "write", lambda: writes.append(1) or write())
+
+    asked = [Asking(worker.secret, LeaseRequest(count=n)) for n, worker in enumerate(crowd, 1)]
+    hands = [reply.model_dump()["tasks"] for reply in at_once(*asked)]
+    replies = at_once(*map(sending, crowd, hands, ("left", "right", "tie", "skip")))
+
+    assert len(writes) == 2
+    assert len({task["id"] for hand in hands for task in hand}) == 10
+    assert statuses(replies) == [["accepted"] * n for n in (1, 2, 3, 4)]
+    assert [ok(each.call("GET", "/workers/me"))["answered"] for each in crowd] == [1, 2, 3, 0]
+    rows = [(row["worker"], row["winner"]) for row in one.exported() + other.exported()]
+    wanted = [(crowd[0].id, "left")] + 3 * [(crowd[2].id, "tie")] + 2 * [(crowd[1].id, "right")]
+    assert sorted(rows) == sorted(wanted)
+
+
+def test_a_task_counts_once_though_its_answers_arrive_together(requester, clock, at_once):
+    job = requester.create(budget=6, rounds=1, lease_seconds=30)
+    ann, bob, outsider = job.join(), job.join(), job.join()
+    held = ann.take(6)[:1]
+    clock.advance(31)
+    bob.take(6)
+
+    replies = at_once(*(sending(worker, held) for worker in (outsider, ann, bob, ann)))
+
+    assert statuses(replies) == [["unknown"], ["accepted"], ["late"], ["duplicate"]]
+    assert [row["worker"] for row in job.exported()] == [ann.id]
+
+
+def test_a_lease_that_is_asked_for_twice_at_once_is_given_once(requester, at_once):
+    asking = Asking(requester.create(budget=30, rounds=1).join().secret, LeaseRequest(count=3))
+    first, second = at_once(asking, asking)
+    assert len(first.tasks) == 3
+    assert second.tasks == first.tasks
+
+
+def test_a_refused_request_costs_the_rest_of_its_group_nothing(requester, at_once):
+    job = requester.create(budget=30, rounds=1, ties=False)
+    ann, bob, cat = job.join(), job.join(), job.join()
+
+    first, tied, stranger, last = at_once(
+        sending(ann, ann.take()),
+        sending(bob, bob.take(), "tie"),
+        Submission("no such token", []),
+        sending(cat, cat.take()),
+    )
+
+    assert (type(tied), type(stranger)) == (InvalidInputError, UnauthorizedError)
+    assert statuses([first, last]) == [["accepted"], ["accepted"]]
+    assert {row["worker"] for row in job.exported()} == {ann.id, cat.id}
+
+
+def test_a_group_that_waits_for_one_job_holds_up_no_other(requester, service, monkeypatch):
+    if service.database.is_sqlite:
+        pytest.skip("SQLite has one lock for all jobs")
+    monkeypatch.setattr(grouping, "MOST_TASKS", 1)
+    busy, free = (requester.create(budget=30, rounds=1) for _ in range(2))
+    waiter, passer = busy.join(), free.join()
+    with service.database.read() as connection:
+        owner = jobs.with_join_code(connection, busy.created["join_code"]).requester_id
+
+    with ThreadPoolExecutor(1) as thread:
+        with changing(service, owner, busy.id):
+            waiting = thread.submit(waiter.take)
+            for _ in range(5):
+                assert passer.judge(passer.take()) == ["accepted"]
+            assert not waiting.done()
+        assert len(waiting.result()) == 1

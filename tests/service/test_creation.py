@@ -55,7 +55,7 @@ def test_a_fault_in_a_late_piece_is_named_and_leaves_nothing(requester, sweep, s
 
 
 def test_what_a_crash_leaves_is_never_seen_and_is_purged_later(
-    requester, sweep, clock, stored_items, monkeypatch
+    requester, service, sweep, clock, stored_items, monkeypatch
 ):
     def crash():
         raise UnavailableError("The process died between two pieces.")
@@ -63,7 +63,7 @@ def test_what_a_crash_leaves_is_never_seen_and_is_purged_later(
     sweep()
     before, body, key = stored_items(), requester.body(14), {"Idempotency-Key": "once"}
     with monkeypatch.context() as patch:
-        patch.setattr(stocking, "give_way", crash)
+        patch.setattr(service.database, "give_way", crash)
         refused(requester.call("POST", "/jobs", key, json=body), 503)
     sweep()
     assert (ok(requester.call("GET", "/jobs"))["data"], stored_items()) == ([], before + 6)

@@ -86,7 +86,7 @@ def test_a_cancelled_job_keeps_its_answers_and_takes_no_more(requester, sweep):
     refused(job.call("POST", "/resume"), 409)
 
 
-@pytest.mark.parametrize("budget", [60, 3 * opening.CHUNK_TASKS])
+@pytest.mark.parametrize("budget", [60, opening.CHUNK_TASKS + 1])
 def test_a_deleted_job_leaves_no_row_and_spares_the_others(requester, service, sweep, budget):
     kept, job = requester.create(), requester.create(budget=budget, rounds=1)
     worker = job.join()

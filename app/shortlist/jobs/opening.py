@@ -19,12 +19,12 @@ from shortlist.ranking.history import Batch, History, Ints
 from shortlist.ranking.inputs import draw_inputs
 from shortlist.schemas.rules import WorkRules
 from shortlist.store import jobs, rounds, tasks
-from shortlist.store.database import give_way, lock_job
+from shortlist.store.database import lock_job
 from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import Chunk, RoundRow
 from shortlist.store.states import RoundStatus
 
-CHUNK_TASKS = 5_000
+CHUNK_TASKS = 10_000
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def carry_on(service: Service, job: JobRow, current: RoundRow) -> bool:
                 _open(service, connection, job, current)
             return False
         _write_tasks(connection, job, chunk)
-    give_way()
+    service.database.give_way()
     return True
 
 

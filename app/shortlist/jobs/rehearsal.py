@@ -11,7 +11,6 @@ from shortlist.jobs.service import Service
 from shortlist.ranking.history import LEFT_WINS
 from shortlist.schemas.work import MAX_LEASE_COUNT, Answer, LeaseRequest
 from shortlist.store import tasks
-from shortlist.store.database import give_way
 from shortlist.store.jobs import JobRow
 from shortlist.store.rounds import RoundRow
 
@@ -35,7 +34,7 @@ def play_some(service: Service, job: JobRow, current: RoundRow) -> None:
             return
         answering.submit(service, token, _answer(service, job, crowd, ids))
         left_to_do -= len(ids)
-        give_way()
+        service.database.give_way()
 
 
 def _answer(service: Service, job: JobRow, crowd: Preferences, ids: list[str]) -> list[Answer]:

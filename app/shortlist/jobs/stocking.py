@@ -8,7 +8,6 @@ from shortlist.jobs import content, systems
 from shortlist.jobs.service import Service
 from shortlist.schemas.jobs import JobRequest
 from shortlist.store import items, jobs
-from shortlist.store.database import give_way
 from shortlist.store.jobs import JobRow
 
 CONTENTS_AT_ONCE = 2_000
@@ -20,20 +19,20 @@ def stock(
 ) -> None:
     """Nobody can see the job yet, so it needs no lock."""
     items_at_once = max(1, CONTENTS_AT_ONCE // (1 + job.n_inputs))
-    for some in _pieces(job.n_items, items_at_once):
+    for some in _pieces(service, job.n_items, items_at_once):
         with service.database.write() as connection:
             if not some.start:
                 _add_surroundings(connection, job, request)
             _add_items(connection, job, request, some)
-    for some in _pieces(len(votes), VOTES_AT_ONCE):
+    for some in _pieces(service, len(votes), VOTES_AT_ONCE):
         with service.database.write() as connection:
             items.add_earlier(connection, job.id, votes[some], some.start)
 
 
-def _pieces(count: int, size: int) -> Iterator[slice]:
+def _pieces(service: Service, count: int, size: int) -> Iterator[slice]:
     for start in range(0, count, size):
         if start:
-            give_way()
+            service.database.give_way()
         yield slice(start, start + size)
 
 

@@ -10,7 +10,7 @@ from shortlist.errors import UnavailableError
 from shortlist.jobs import closing, deciding, deliveries, opening, presence, rehearsal, uploads
 from shortlist.jobs.service import Service
 from shortlist.store import jobs, rounds
-from shortlist.store.database import give_way, lock_job
+from shortlist.store.database import lock_job
 from shortlist.store.states import RoundStatus
 
 logger = logging.getLogger(__name__)
@@ -119,5 +119,5 @@ def _purge_some(service: Service, job_id: int) -> bool:
     with service.database.write() as connection:
         lock_job(connection, job_id)
         more = jobs.purge_some(connection, job_id, PURGE_ROWS)
-    give_way()
+    service.database.give_way()
     return more

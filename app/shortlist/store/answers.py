@@ -51,6 +51,11 @@ _IN_SPAN = (
     & (answers.c.task < bindparam("stop"))
 )
 _COUNTED = _IN_SPAN & (answers.c.status == inline(AnswerStatus.COUNTED))
+_VOTES = Prepared(
+    select(*answers.c["task", "value", "worker_id", "answered_at"])
+    .where(_COUNTED)
+    .order_by(answers.c.task)
+)
 
 
 def add(connection: Connection, rows: Sequence[AnswerRow]) -> None:
@@ -120,8 +125,7 @@ def counted(connection: Connection, job_id: int, span: range) -> Sequence[Sequen
     Callers match these with their tasks by number. PostgreSQL, with no statistics yet on a new
     round, would take each side of that join for one row, and make it quadratic.
     """
-    statement = select(*answers.c["task", "value", "worker_id", "answered_at"]).where(_COUNTED)
-    return connection.execute(statement.order_by(answers.c.task), _scope(job_id, span)).all()
+    return _VOTES.run(connection, _scope(job_id, span))
 
 
 def for_export(connection: Connection, job_id: int, span: range) -> list[Exported]:
@@ -129,8 +133,9 @@ def for_export(connection: Connection, job_id: int, span: range) -> list[Exporte
     if not votes:
         return []
     asked = tasks.in_span(connection, job_id, span)
-    voters = select(*workers.c["id", "public_id"]).where(workers.c.id.in_({v[2] for v in votes}))
-    names = {row.id: row.public_id for row in connection.execute(voters)}
+    voters = select(*workers.c["id", "public_id"]).where(among(workers.c.id, "ids"))
+    found = connection.execute(voters, {"ids": {vote[2] for vote in votes}})
+    names = {row.id: row.public_id for row in found}
     return [
         Exported(number, value, names[worker], when, *asked[number - span.start])
         for number, value, worker, when in votes

@@ -81,6 +81,11 @@ class Database:
                 connection.connection.cursor().execute("BEGIN IMMEDIATE")
             yield connection
 
+    def give_way(self) -> None:
+        """Call between the transactions of long work, so that waiting writers get a turn."""
+        if self.is_sqlite:
+            time.sleep(0.01)
+
     def drop_old_pages(self) -> None:
         """Empty SQLite's write-ahead log, where erased rows would linger until overwritten."""
         if not self.is_sqlite:
@@ -107,11 +112,6 @@ def reporting_outages() -> Iterator[None]:
         if getattr(getattr(error, "orig", error), "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
             raise
         raise UnavailableError("The database is not available; try again shortly.") from error
-
-
-def give_way() -> None:
-    """Call between the transactions of long work, so that waiting writers get a turn."""
-    time.sleep(0.01)
 
 
 def lock_job(connection: Connection, job_id: int) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, distinct, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, distinct, func, insert, select
 
 from shortlist.store.media import ItemRow
+from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import AnswerStatus
 from shortlist.store.tables.base import inline
 from shortlist.store.tables.jobs import earlier_comparisons, items, revisions
@@ -18,14 +19,17 @@ class ShareRow(NamedTuple):
     created_at: float
 
 
-def items_at(connection: Connection, job_id: int, positions: Sequence[int]) -> dict[int, ItemRow]:
-    """For a few thousand positions at most."""
-    rows = connection.execute(
-        select(*items.c[ItemRow._fields]).where(
-            items.c.job_id == job_id, items.c.position.in_(positions)
-        )
+# Given a long list of parameters instead, PostgreSQL compares every item of the job with each.
+_ITEMS_AT = Prepared(
+    select(*items.c[ItemRow._fields]).where(
+        items.c.job_id == bindparam("job"), among(items.c.position, "positions")
     )
-    return {row.position: ItemRow(*row) for row in rows}
+)
+
+
+def items_at(connection: Connection, job_id: int, positions: Sequence[int]) -> dict[int, ItemRow]:
+    rows = _ITEMS_AT.run(connection, {"job": job_id, "positions": positions})
+    return {row.position: row for row in map(ItemRow._make, rows)}
 
 
 def revisions_with_result(connection: Connection, job_id: int) -> Sequence[int]:

@@ -134,6 +134,12 @@ LOCK_TASKS = (
 )
 _LOCK = Prepared(LOCK_TASKS)
 _CHANGE = Prepared(update(tasks).where(_NUMBERED))
+_IN_SPAN = Prepared(
+    select(*tasks.c["left_item", "right_item", "candidate", "round", "input"])
+    .where(tasks.c.job_id == bindparam("job"))
+    .where(tasks.c.number >= bindparam("start"), tasks.c.number < bindparam("stop"))
+    .order_by(tasks.c.number)
+)
 
 # From the far end, where the live leases are. The near end is thick with dead index entries.
 _ANY_OPEN = select(tasks.c.number).where(_OPEN).order_by(tasks.c.available_at.desc()).limit(1)
@@ -310,10 +316,7 @@ def sides(connection: Connection, job_id: int, numbers: list[int]) -> dict[int, 
 
 def in_span(connection: Connection, job_id: int, span: range) -> Sequence[Sequence[Any]]:
     """Left, right, candidate, round and input of the tasks with these numbers, in order."""
-    statement = select(*tasks.c["left_item", "right_item", "candidate", "round", "input"]).where(
-        tasks.c.job_id == job_id, tasks.c.number >= span.start, tasks.c.number < span.stop
-    )
-    return connection.execute(statement.order_by(tasks.c.number)).all()
+    return _IN_SPAN.run(connection, {"job": job_id, "start": span.start, "stop": span.stop})
 
 
 def display(

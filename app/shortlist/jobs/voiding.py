@@ -110,7 +110,7 @@ def _shut_out(
 ) -> None:
     for worker in chosen:
         workers.change(connection, worker.id, stage=stage)
-        held = leases.held(connection, worker.id)
+        held = leases.held(connection, [worker.id])[worker.id]
         tasks.release(connection, job.id, [own.task for own in held if own.holder_id == worker.id])
         leases.end(connection, [own.id for own in held], LeaseEnd.LAPSED, now)
 

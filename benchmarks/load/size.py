@@ -3,8 +3,10 @@
 import asyncio
 import statistics
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, field
 
 import httpx
 import psutil
@@ -18,6 +20,7 @@ from shortlist.store.database import Database
 from shortlist.store.moving import job_ids
 
 ITEMS, TASKS = 100_000, 1_000_000
+PASSES = 3
 VETERANS_ANSWERS = 10_000
 SAMPLES, SAMPLE_TASKS = 100, 20
 FILLERS, FILL_TASKS = 100, 50_000
@@ -37,44 +40,60 @@ _FILL = (
 Figures = dict[str, float]
 
 
-async def size(new_database: NewDatabase) -> AsyncIterator[str]:
-    small = await _measure(new_database(), ITEMS // 10, TASKS // 10)
-    large = await _measure(new_database(), ITEMS, TASKS)
-    yield f"| | A tenth | {ITEMS:,} items, {TASKS:,} tasks | Ratio |\n|---|---|---|---|"
-    for name, figure in large.items():
-        ratio = f"{figure / small[name]:.1f}" if name.endswith(", s") else ""
-        yield f"| {name} | {small[name]:,.2f} | {figure:,.2f} | {ratio} |"
+@dataclass
+class _Trial:
+    """One size, with what each pass measured."""
 
+    n_items: int
+    tasks: int
+    figures: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
-async def _measure(database_url: str, n_items: int, tasks: int) -> Figures:
-    figures: Figures = {}
+    async def clock(self, name: str, work: Awaitable[Json]) -> Json:
+        return await timed(work, self.figures[f"{name}, s"])
 
-    async def clock(name: str, work: Awaitable[Json]) -> Json:
-        seconds: list[float] = []
-        outcome = await timed(work, seconds)
-        figures[f"{name}, s"] = seconds[0]
+    async def clock_beside(self, other: Wire, name: str, work: Awaitable[Json]) -> Json:
+        async with _bystander(other) as waits:
+            outcome = await self.clock(name, work)
+        self.figures[f"{name}: another job's slowest request, ms"].append(1000 * max(waits))
         return outcome
 
+
+async def size(new_database: NewDatabase) -> AsyncIterator[str]:
+    small = _Trial(ITEMS // 10, TASKS // 10)
+    large = _Trial(ITEMS, TASKS)
+    # In turns, since a machine's speed drifts.
+    for _ in range(PASSES):
+        for trial in (small, large):
+            await _measure(trial, new_database())
+    yield f"| | A tenth | {ITEMS:,} items, {TASKS:,} tasks | Ratio |\n|---|---|---|---|"
+    for name in large.figures:
+        is_time = name.endswith(", s")
+        summary = max if name.endswith((", ms", ", MB")) else statistics.median
+        tenth, whole = summary(small.figures[name]), summary(large.figures[name])
+        ratio = f"{whole / tenth:.1f}" if is_time else ""
+        yield f"| {name} | {tenth:,.2f} | {whole:,.2f} | {ratio} |"
+
+
+async def _measure(trial: _Trial, database_url: str) -> None:
     async with Server.on(database_url).running() as server:
-        other = await open_job(server, job_body(200, strategy="uniform", budget=200_000, rounds=1))
-        for name, items in (("1,000 items", 1000), ("all the items", n_items)):
-            body = job_body(items, strategy="uniform", budget=tasks, rounds=1, lease_seconds=3600)
-            async with _bystander(server, other) as waits:
-                job = await clock(f"Create a job of {name}, open its round", open_job(server, body))
-            figures[f"Another job's slowest request beside {name}, ms"] = 1000 * max(waits)
+        other = await open_job(server, job_body(200, strategy="uniform", budget=50_000, rounds=1))
+        bystander = await join(server, other)
+        settings = {"strategy": "uniform", "budget": trial.tasks, "rounds": 1}
+        creating = open_job(server, job_body(trial.n_items, lease_seconds=3600, **settings))
+        job = await trial.clock_beside(bystander, "Create the job and open its round", creating)
+        for name, cost in (await _work_through(server, database_url, job, other)).items():
+            trial.figures[name].append(cost)
+        await trial.clock_beside(bystander, "Decide the round", _finished(server, job))
         path = f"/jobs/{job['id']}"
-        figures |= await _work_through(server, database_url, job, other)
-        async with _bystander(server, other) as waits:
-            await clock("Decide the round", _finished(server, job))
-        figures["Another job's slowest request while deciding, ms"] = 1000 * max(waits)
-        await clock("Show the job", ask(server, "GET", path))
-        await clock("Show the result", ask(server, "GET", f"{path}/result"))
-        await clock("Export the ranking", _download(server, f"{path}/ranking.csv", n_items))
+        await trial.clock("Show the job", ask(server, "GET", path))
+        await trial.clock("Show the result", ask(server, "GET", f"{path}/result"))
+        ranking = _download(server, f"{path}/ranking.csv", trial.n_items)
+        await trial.clock("Export the ranking", ranking)
     # A new process, which has no freed memory to hide an export in.
     async with Server.on(database_url).running() as server:
-        export = await clock("Export the answers", _download(server, f"{path}/answers.csv", tasks))
-        figures["Memory added by that export, MB"] = export["growth"] / 1e6
-    return figures
+        answers = _download(server, f"{path}/answers.csv", trial.tasks)
+        export = await trial.clock("Export the answers", answers)
+        trial.figures["Memory added by that export, MB"].append(export["growth"] / 1e6)
 
 
 async def _work_through(server: Server, database_url: str, job: Json, other: Json) -> Figures:
@@ -130,13 +149,13 @@ async def _finished(server: Server, job: Json) -> Json:
 
 
 @asynccontextmanager
-async def _bystander(server: Server, job: Json) -> AsyncIterator[list[float]]:
+async def _bystander(worker: Wire) -> AsyncIterator[list[float]]:
     """The time that each request of another job's worker takes while the block lasts."""
     seconds: list[float] = []
     is_over = asyncio.Event()
 
     async def work() -> None:
-        async with await join(server, job) as worker:
+        async with worker:
             while not (is_over.is_set() and seconds):
                 tasks = (await timed(lease(worker, 1), seconds))["tasks"]
                 await timed(answer(worker, tasks), seconds)

@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
-from shortlist.api.dependencies import After, Id, TheService
+from shortlist.api.dependencies import After, Id, TheService, base_url
 from shortlist.errors import InvalidInputError, ShortlistError
 from shortlist.jobs import account_links, accounts, keys, passwords
 from shortlist.jobs.service import Service
 from shortlist.schemas.base import NoNul
-from shortlist.web.links import base_url, is_loopback
+from shortlist.web.links import has_loopback_links
 from shortlist.web.rendering import render
 from shortlist.web.sessions import SignedIn
 from shortlist.web.sign_in import Typed, enter, form_status
@@ -90,7 +90,7 @@ def _page(
         invitation_seconds=account_links.INVITATION_SECONDS,
         new_key=new_key,
         new_link=new_link,
-        is_loopback=is_loopback(base_url(request)),
+        is_loopback=has_loopback_links(request),
         error=error,
         min_length=passwords.MIN_LENGTH,
     )

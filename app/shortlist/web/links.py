@@ -10,8 +10,6 @@ from markupsafe import Markup
 from shortlist.api.dependencies import base_url
 from shortlist.schemas.rules import Recruiting
 
-__all__ = ["base_url", "is_loopback", "join_link", "qr_svg", "study_link"]
-
 
 def join_link(request: Request, join_code: str) -> str:
     return f"{base_url(request)}/join/{join_code}"
@@ -23,6 +21,10 @@ def study_link(link: str, recruiting: Recruiting) -> str:
     if recruiting.preset == "prolific":
         return f"{link}?{person}={{{{%PROLIFIC_PID%}}}}&{session}={{{{%SESSION_ID%}}}}"
     return f"{link}?{person}=PARTICIPANT_ID" + (f"&{session}=SESSION_ID" if session else "")
+
+
+def has_loopback_links(request: Request) -> bool:
+    return is_loopback(base_url(request))
 
 
 def is_loopback(url: str) -> bool:

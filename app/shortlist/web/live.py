@@ -53,7 +53,7 @@ def show_panel(
         raise NotFoundError("A job's page has no such panel.")
     job = views.get_job(service, requester, job_id)
     shown = PANELS[name](Viewing(request, service, requester, job, after))
-    return render(request, f"live/{name}.html", status_code=200, job=job, **shown)
+    return render(request, f"live/{name}.html", job=job, **shown)
 
 
 @router.get("/{tab}")
@@ -67,6 +67,4 @@ def show_tab(
     at = Viewing(request, service, requester, job)
     # Only what is quick for a job of any size comes with the page.
     shown = PANELS["state"](at) | (PANELS["figures"](at) if tab == "overview" else {})
-    return render(
-        request, f"tabs/{tab}.html", status_code=200, job=job, tab=tab, tabs=tabs, **shown
-    )
+    return render(request, f"tabs/{tab}.html", job=job, tab=tab, tabs=tabs, **shown)

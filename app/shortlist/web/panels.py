@@ -3,21 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from fastapi import Request
 
+from shortlist.api.dependencies import base_url
 from shortlist.jobs import batches, content, inviting, progress, repair, results, roster, views
 from shortlist.jobs.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from shortlist.jobs.service import Service
 from shortlist.schemas.jobs import Job
-from shortlist.web.links import base_url, is_loopback, join_link, qr_svg, study_link
+from shortlist.web.links import has_loopback_links, join_link, qr_svg, study_link
 
 RUNNERS_UP_SHOWN = 5
 MOST_STANDINGS = 30
 MOST_DOUBTS = 10
 MOST_JOIN_BARS = 60
 
-Shown = dict[str, object]
+Shown = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def _figures(at: Viewing) -> Shown:
         "rounds": views.list_rounds(*at.owned, MAX_PAGE_SIZE).data,
         "base_url": base_url(at.request),
         "link": study_link(link, recruiting) if recruiting else link,
-        "is_loopback": is_loopback(link),
+        "is_loopback": has_loopback_links(at.request),
         "qr_svg": qr_svg,
     }
 
@@ -80,7 +82,7 @@ def _invitations(at: Viewing) -> Shown:
     return {
         "page": inviting.list_invitations(*at.owned, DEFAULT_PAGE_SIZE, at.after),
         "link_start": join_link(at.request, ""),
-        "is_loopback": is_loopback(base_url(at.request)),
+        "is_loopback": has_loopback_links(at.request),
     }
 
 

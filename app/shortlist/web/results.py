@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from shortlist.api.dependencies import Id, TheService
+from shortlist.api.dependencies import Id, TheService, base_url
 from shortlist.api.results import Revision
 from shortlist.errors import ConflictError, NotFoundError
 from shortlist.jobs import reports, results, sharing
 from shortlist.jobs.results import Findings
 from shortlist.jobs.service import Service
-from shortlist.web.links import base_url, is_loopback
+from shortlist.web.links import has_loopback_links
 from shortlist.web.rendering import render
 from shortlist.web.sessions import SignedIn
 
@@ -49,7 +49,7 @@ def show_result(
         job=findings.job,
         revisions=findings.revisions,
         share=sharing.get_share(service, requester, job_id, base_url(request)),
-        is_loopback=is_loopback(base_url(request)),
+        is_loopback=has_loopback_links(request),
         view=_view(service, findings, page),
     )
 

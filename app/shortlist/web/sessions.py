@@ -5,10 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 
 from shortlist.api import cookies
-from shortlist.api.dependencies import TheService
+from shortlist.api.dependencies import TheService, base_url
 from shortlist.errors import UnauthorizedError
 from shortlist.jobs import sessions
-from shortlist.web.links import base_url
 
 
 class SignedOutError(UnauthorizedError):
@@ -29,10 +28,9 @@ def _account(request: Request, service: TheService) -> sessions.Account:
     return account
 
 
-TheAccount = Annotated[sessions.Account, Depends(_account)]
-
-
-async def _signed_in(request: Request, account: TheAccount) -> int:
+async def _signed_in(
+    request: Request, account: Annotated[sessions.Account, Depends(_account)]
+) -> int:
     await check_form(request)
     return account.id
 

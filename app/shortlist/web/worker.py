@@ -28,11 +28,11 @@ def worker_page(request: Request, service: TheService, code: Id) -> Response:
     tidy = _tidy(code)
     found = previews.introduce(service, tidy)
     if found is None:
-        link = {"code": tidy}
-        return render(request, "worker.html", status_code=404, title="Join", link=link)
+        status = HTTPStatus.NOT_FOUND
+        return render(request, "worker.html", status_code=status, title="Join", link={"code": tidy})
     job, introduction = found
     is_personal = tidy != job.join_code
-    details = {
+    link = {
         "code": tidy,
         "door": {
             "job": job.public_id,
@@ -42,7 +42,7 @@ def worker_page(request: Request, service: TheService, code: Id) -> Response:
         "finished": job.is_finished,
         "introduction": introduction.model_dump(),
     }
-    return render(request, "worker.html", title=job.title, link=details)
+    return render(request, "worker.html", title=job.title, link=link)
 
 
 @router.get("/jobs/{job_id}/preview")

@@ -1,5 +1,7 @@
 // What any requester page may use: copy buttons, confirmations and local times.
 
+import { showLocalTimes } from "./dom.js";
+
 const COPIED_MILLISECONDS = 1500;
 
 async function copy(source) {
@@ -28,7 +30,4 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-for (const time of document.querySelectorAll("time[datetime]")) {
-  time.textContent = localTime.format(new Date(time.dateTime));
-}
+showLocalTimes(document);

@@ -18,7 +18,7 @@ export const notes = {
     try {
       localStorage.setItem(prefix + name, JSON.stringify(value));
     } catch {
-      // See above.
+      // Storage is refused or full.
     }
   },
 };

@@ -1,7 +1,7 @@
 // Errors, each under the field that it is about.
 
 import { ApiError } from "../api.js";
-import { element } from "../worker/dom.js";
+import { element } from "../dom.js";
 import { activeControls, form, unfold } from "./fields.js";
 
 const shown = new Set();

@@ -1,7 +1,7 @@
 // The items step. Each source keeps what it was given, and the chosen one counts.
 
+import { setText } from "../dom.js";
 import { number } from "../wording.js";
-import { setText } from "../worker/dom.js";
 import { showErrors } from "./errors.js";
 import { form, setField } from "./fields.js";
 import { columnControls, List } from "./lists.js";

@@ -1,8 +1,8 @@
 // Items that are text: pasted, or in a file. The server reads both.
 
 import { api, ApiError } from "../api.js";
+import { element } from "../dom.js";
 import { counted, number } from "../wording.js";
-import { element } from "../worker/dom.js";
 import { shelf } from "./draft.js";
 import { faultsOf } from "./errors.js";
 import { form } from "./fields.js";
@@ -22,8 +22,13 @@ export class List {
   /** `{name, data, choices}`: a file's name if it has one, its bytes, and the columns chosen. */
   input = null;
   parsed = null;
+  /** The last reply that named the columns. */
+  layout = null;
   problem = null;
+  mayRetry = false;
+  /** While the server reads the input: the way to abort that, and the promise of its end. */
   reading = null;
+  finished = null;
 
   constructor(key, onChange) {
     this.key = key;

@@ -1,4 +1,4 @@
-import { element } from "../worker/dom.js";
+import { element } from "../dom.js";
 
 const MOST_SHOWN = 10;
 

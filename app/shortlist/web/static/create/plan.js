@@ -1,8 +1,8 @@
 // The plan beside the form, asked of the API again whenever what shapes it changes.
 
 import { api } from "../api.js";
+import { setText } from "../dom.js";
 import { counted, number, workTime } from "../wording.js";
-import { setText } from "../worker/dom.js";
 import { drawChart } from "./chart.js";
 import { faultsOf, invalidFields, showErrors } from "./errors.js";
 import { form, readFields, setField } from "./fields.js";
@@ -74,41 +74,59 @@ function showNoPlan(faults) {
   setText(part("waiting"), faults.length ? "There is no plan yet: see the note in red." : noItemsYet);
 }
 
-function showPlan(plan, { k, closes_at, recruiting }) {
-  const { strategy, tasks, rounds, guarantee, quote, places, warnings } = plan;
-  const { low, typical, high } = quote.recall;
+function showPlan(plan, request) {
+  const { guarantee, places, quote, warnings } = plan;
   part("waiting").hidden = true;
   part("body").hidden = false;
+  showForecast(plan, request);
+  showCost(plan, request);
+  setText(part("rounds"), describeRounds(plan, request.k) + describeExtras(plan));
+  part("places").hidden = !places;
+  if (places) setText(part("places"), describePlaces(places, request.recruiting));
+  part("guarantee").hidden = !guarantee;
+  setText(part("guarantee"), guarantee?.text ?? "");
+  showMessages(part("warnings"), warnings);
+  showRecommended(quote.recommended);
+}
+
+function showForecast({ quote, modelTasks }, { k, closes_at }) {
+  const { low, typical, high } = quote.recall;
   setText(part("recall"), [...new Set([percent(low), percent(high)])].join("–") + "%");
-  const meaning = k === 1 ? "chance of finding the true winner" : `share of the true top ${number(k)} that it finds`;
-  const limit = plan.modelTasks ? " This is among the model's finalists only." : "";
+  const meaning =
+    k === 1 ? "chance of finding the true winner" : `share of the true top ${number(k)} that it finds`;
+  const limit = modelTasks ? " This is among the model's finalists only." : "";
   const turnout = closes_at ? " This assumes a turnout that uses the whole budget." : "";
   const forecast = `typically ${percent(typical)}%, less if items are much alike`;
   setText(part("meaning"), `The ${meaning}: ${forecast}.${limit}${turnout}`);
+}
+
+function showCost({ strategy, tasks, quote }, { closes_at }) {
   const isExact = EXACT_STRATEGIES.includes(strategy) && !closes_at;
   setText(part("tasks-label"), isExact ? "Tasks" : "Tasks, at most");
   setText(part("tasks"), number(tasks));
   setText(part("hours"), workTime(3600 * quote.hours));
   setText(part("cost"), quote.cost ? number(quote.cost, quote.cost < 1000 ? 2 : 0) : "Free");
-  const funnel = [...new Set(rounds.map((round) => number(round.candidates))), counted(k, "winner")];
-  setText(part("rounds"), `${counted(rounds.length, "round")}: ${funnel.join(" → ")}.${extras(plan)}`);
-  part("places").hidden = !places;
-  if (places) setText(part("places"), describePlaces(places, recruiting));
-  part("guarantee").hidden = !guarantee;
-  setText(part("guarantee"), guarantee?.text ?? "");
-  showMessages(part("warnings"), warnings);
+}
+
+/** The first option of the list is `auto`, and takes the name of the strategy that it picks. */
+function showRecommended(strategy) {
   const options = [...form.elements.strategy.options];
-  const recommended = options.find(({ value }) => value === quote.recommended);
+  const recommended = options.find(({ value }) => value === strategy);
   options[0].text = `${recommended.text.split(":")[0]} (recommended)`;
 }
 
-function extras({ overhead, modelTasks }) {
-  const asked = [
+function describeRounds({ rounds }, k) {
+  const funnel = [...new Set(rounds.map((round) => number(round.candidates))), counted(k, "winner")];
+  return `${counted(rounds.length, "round")}: ${funnel.join(" → ")}.`;
+}
+
+function describeExtras({ overhead, modelTasks }) {
+  const extras = [
     [modelTasks, "model task"],
     [overhead.checks, "check"],
     [overhead.spares, "spare"],
   ].filter(([count]) => count);
-  return asked.length ? ` Also up to ${asked.map((each) => counted(...each)).join(", ")}.` : "";
+  return extras.length ? ` Also up to ${extras.map((each) => counted(...each)).join(", ")}.` : "";
 }
 
 function describePlaces({ count, minutes, reward }, recruiting) {

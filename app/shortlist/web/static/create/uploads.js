@@ -1,8 +1,8 @@
 // Items that are files, each uploaded as soon as it is chosen.
 
 import { api, ApiError } from "../api.js";
+import { element } from "../dom.js";
 import { counted, number } from "../wording.js";
-import { element } from "../worker/dom.js";
 import { shelf } from "./draft.js";
 import { faultsOf } from "./errors.js";
 import { form } from "./fields.js";

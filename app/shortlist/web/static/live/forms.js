@@ -1,7 +1,7 @@
 // The forms on a job's tabs, by id. What was typed stays until the API has taken it.
 
+import { element } from "../dom.js";
 import { counted, number } from "../wording.js";
-import { element } from "../worker/dom.js";
 import { attempt, confirmed, send } from "./orders.js";
 
 const DAY_SECONDS = 24 * 3600;

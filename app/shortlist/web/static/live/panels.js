@@ -1,6 +1,6 @@
 // Keeps each [data-panel] up to date with the HTML that the server draws for it.
 
-import { setText } from "../worker/dom.js";
+import { setText, showLocalTimes } from "../dom.js";
 import { morph } from "./morph.js";
 
 const TICK_MILLISECONDS = 500;
@@ -11,7 +11,6 @@ const REST_FACTOR = 10;
 
 const root = document.getElementById("live");
 const connection = document.getElementById("connection");
-const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const jobState = () => document.getElementById("job-state").dataset;
 const isLive = () => jobState().live === "true";
 
@@ -21,6 +20,7 @@ class Panel {
   dueAt = 0;
   loading = null;
   version = null;
+  wasLive = false;
 
   constructor(node) {
     this.node = node;
@@ -77,9 +77,7 @@ class Panel {
   show(html) {
     const template = document.createElement("template");
     template.innerHTML = html;
-    for (const time of template.content.querySelectorAll("time")) {
-      time.textContent = localTime.format(new Date(time.dateTime));
-    }
+    showLocalTimes(template.content);
     const hadFocus = this.node.contains(document.activeElement);
     morph(this.node, template.content);
     if (hadFocus && !this.node.contains(document.activeElement)) {

@@ -1,7 +1,7 @@
 // The ticked rows of the table of workers, and the buttons that act on them.
 
+import { setText } from "../dom.js";
 import { counted } from "../wording.js";
-import { setText } from "../worker/dom.js";
 
 const bar = document.getElementById("selection");
 const label = document.getElementById("selected");

@@ -1,8 +1,8 @@
 // One item or context on screen. Its media starts to load as soon as it is made.
 
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 
-const LOAD_TIMEOUT_MS = 45_000;
+const LOAD_TIMEOUT_MILLISECONDS = 45_000;
 /** Of a clip, so that a missed instant is forgiven and a jump to the end is not. */
 const SHARE_TO_PLAY = 0.9;
 const SHORT_TEXT = 160;
@@ -91,7 +91,7 @@ export class Exhibit {
 
   #waitFor(loaded) {
     this.isLoading = true;
-    this.#timer = setTimeout(() => this.#settle(true), LOAD_TIMEOUT_MS);
+    this.#timer = setTimeout(() => this.#settle(true), LOAD_TIMEOUT_MILLISECONDS);
     loaded.then(() => this.#settle(false), () => this.#settle(true));
   }
 

@@ -1,10 +1,10 @@
 // The last screen: why the work is over, and the way back to the platform that sent the worker.
 
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 import { messageScreen } from "./screens.js";
 
 /** Long enough to read the code, in case the platform's page fails to open. */
-const REDIRECT_MS = 4000;
+const REDIRECT_MILLISECONDS = 4000;
 const PAID = ["completed", "waited"];
 
 /** `state` and `exit` are those of the lease call. `action` is as for `messageScreen`. */
@@ -22,7 +22,7 @@ export function farewellScreen(state, exit, memory, action) {
     // Once only, so that the Back button leads to the code.
     if (PAID.includes(exit.reason) && !memory.get("redirected")) {
       parts.push(element("p", { class: "hint" }, "You will be taken there in a moment."));
-      setTimeout(() => screen.isConnected && redirect(exit.url, memory), REDIRECT_MS);
+      setTimeout(() => screen.isConnected && redirect(exit.url, memory), REDIRECT_MILLISECONDS);
     }
   }
   screen.querySelector("p").after(...parts);

@@ -1,6 +1,6 @@
 // The screen with the question, the context and the task. It keeps the coming tasks ready.
 
-import { element, place } from "./dom.js";
+import { element, place } from "../dom.js";
 import { Exhibit } from "./exhibit.js";
 import { TaskView } from "./task-view.js";
 

@@ -1,7 +1,7 @@
 // The worker's view of a job that is not yet created, in a dialog over a requester's page.
 
 import { api } from "../api.js";
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 import { showPreview } from "./preview.js";
 
 const PREVIEW_ITEMS = 12;

@@ -1,6 +1,7 @@
 // The controls of a rate job.
 
-import { element, shortcutButton } from "./dom.js";
+import { element } from "../dom.js";
+import { shortcutButton } from "./shortcuts.js";
 
 const MOST_BUTTONS = 11;
 

@@ -1,6 +1,6 @@
 // Every screen but the task's.
 
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 import { scaleKind } from "./scale.js";
 
 const CARRIES_ON = "Keep this page open, and it will carry on by itself.";

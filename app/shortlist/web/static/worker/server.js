@@ -1,6 +1,6 @@
 // The public worker API.
 
-const TIMEOUT_MS = 15_000;
+const TIMEOUT_MILLISECONDS = 15_000;
 
 export class ServerError extends Error {
   /** `status` is 0 if the server was not reached. */
@@ -28,7 +28,7 @@ async function call(method, path, { token, body } = {}) {
       // Lets a last answer or a hand-back outlive the page.
       keepalive: true,
       // A phone that changes network can leave a request hanging for minutes.
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS),
     });
     if (response.ok) return await response.json();
   } catch {

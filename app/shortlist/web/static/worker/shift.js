@@ -5,7 +5,7 @@ import { ServerError } from "./server.js";
 
 /** The task on screen and two behind it: enough to hide the network, too few to hoard. */
 const HAND_SIZE = 3;
-const LONGEST_RETRY_MS = 5000;
+const LONGEST_RETRY_MILLISECONDS = 5000;
 const FINISHED = ["done", "quota"];
 const RECORDED = ["accepted", "duplicate", "late"];
 
@@ -177,7 +177,7 @@ export class Shift {
       return null;
     }
     this.isOffline = true;
-    return Math.min(LONGEST_RETRY_MS, 250 * 2 ** this.#failures++);
+    return Math.min(LONGEST_RETRY_MILLISECONDS, 250 * 2 ** this.#failures++);
   }
 
   #flush() {

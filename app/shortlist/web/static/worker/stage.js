@@ -1,9 +1,10 @@
 // The frame around every screen: title, progress, undo and notices.
 
-import { element, place, pressShortcut, setText, shortcutButton } from "./dom.js";
+import { element, place, setText } from "../dom.js";
 import { moveAlongScale } from "./scale.js";
+import { pressShortcut, shortcutButton } from "./shortcuts.js";
 
-const NOTICE_MS = 6000;
+const NOTICE_MILLISECONDS = 6000;
 
 export class Stage {
   /** Set by whoever can act on these buttons. */
@@ -72,6 +73,6 @@ export class Stage {
   notify(text) {
     clearTimeout(this.#timer);
     Object.assign(this.#notice, { textContent: text, hidden: false });
-    this.#timer = setTimeout(() => (this.#notice.hidden = true), NOTICE_MS);
+    this.#timer = setTimeout(() => (this.#notice.hidden = true), NOTICE_MILLISECONDS);
   }
 }

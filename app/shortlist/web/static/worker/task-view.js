@@ -1,11 +1,12 @@
 // One task: its items and the ways to answer it. Made ahead of time, so that it appears at once.
 
-import { element, setText, shortcutButton } from "./dom.js";
+import { element, setText } from "../dom.js";
 import { Exhibit } from "./exhibit.js";
 import { scaleControls } from "./scale.js";
+import { shortcutButton } from "./shortcuts.js";
 
 /** Nobody judges this fast, so an earlier tap was meant for the task before. */
-const SETTLE_MS = 250;
+const SETTLE_MILLISECONDS = 250;
 const SIDES = [
   { choice: "left", letter: "A", key: "ArrowLeft" },
   { choice: "right", letter: "B", key: "ArrowRight" },
@@ -158,7 +159,7 @@ export class TaskView {
       this.#timer = setTimeout(() => {
         this.#isSettled = true;
         this.#refresh();
-      }, SETTLE_MS);
+      }, SETTLE_MILLISECONDS);
     } else {
       this.#millisecondsSeen += performance.now() - this.#visibleSince;
       this.#visibleSince = null;

@@ -8,7 +8,7 @@ import { Shift } from "./shift.js";
 
 /** A browser that can show nothing must not skip its way through the whole round. */
 const MOST_FAILURES_IN_A_ROW = 3;
-const RECHECK_MS = 2000;
+const RECHECK_MILLISECONDS = 2000;
 
 export class Work {
   #stage;
@@ -169,7 +169,7 @@ export class Work {
     const isReachable = await this.#server.isReachable();
     if (!isReachable) {
       this.#shift.sync();
-      await new Promise((resolve) => setTimeout(resolve, RECHECK_MS));
+      await new Promise((resolve) => setTimeout(resolve, RECHECK_MILLISECONDS));
     }
     this.#isRecovering = false;
     if (task !== this.#shift.hand[0] || this.#isHalted) return this.#render();

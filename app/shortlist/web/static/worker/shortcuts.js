@@ -1,13 +1,6 @@
-/** Strings among the children stay text. An attribute named `on…` is a listener. */
-export function element(tag, attributes = {}, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
-  }
-  node.append(...children.filter(Boolean));
-  return node;
-}
+// Buttons that a key presses too.
+
+import { element } from "../dom.js";
 
 const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→" };
 
@@ -29,16 +22,4 @@ export function pressShortcut(root, event) {
   if (!button) return;
   event.preventDefault();
   if (!event.repeat) button.click();
-}
-
-/** Puts `child` in `parent`, unless it is there already: moving a node restarts its media. */
-export function place(parent, child) {
-  if (child.parentNode === parent) return false;
-  parent.replaceChildren(child);
-  return true;
-}
-
-/** Screen readers repeat a live region whenever it is written, even with the same words. */
-export function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
 }

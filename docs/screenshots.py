@@ -1,4 +1,4 @@
-"""Regenerate the README's pictures in docs/images/: python docs/screenshots.py
+"""Make the pictures of the pages in docs/images/ again: python docs/screenshots.py
 
 Needs the `test` extra, and `chromium` on the PATH. The pages use the font Inter if it is installed.
 """

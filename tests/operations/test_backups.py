@@ -160,10 +160,10 @@ def test_a_restore_leaves_another_programs_tables_alone(sqlite_url, database_url
         assert Job(site.operator, job.created).join().take()
 
 
-def test_a_command_that_the_database_fails_names_the_cause(sqlite_url, shortlist):
-    with site_on(sqlite_url) as site, site.service.database.write() as connection:
-        connection.exec_driver_sql("DROP TABLE api_keys")
+def test_a_command_that_the_database_fails_names_the_cause(tmp_path, shortlist):
+    (tmp_path / "a folder").mkdir()
+    url = f"sqlite:///{tmp_path}/a folder"
 
-    assert "no such table" in shortlist.error("keys", "list", "--database-url", sqlite_url)
+    assert "unable to open" in shortlist.error("keys", "list", "--database-url", url)
     unopened = shortlist.error("keys", "list", "--database-url", "sqlite:///missing/a.db")
     assert unopened.count("unable to open") == 1

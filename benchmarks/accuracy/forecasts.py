@@ -8,7 +8,8 @@ from benchmarks.accuracy import budgets, crowds, report
 from benchmarks.accuracy.crowds import Crowd
 from benchmarks.accuracy.trials import Bench, Outcome, settings_for
 from shortlist.ranking import engine
-from shortlist.ranking.quote import Pricing, RecallRange, quote
+from shortlist.ranking.pricing import Pricing, RecallRange
+from shortlist.ranking.quote import quote
 
 _SHOWN_TASKS_PER_ITEM = 20
 

@@ -16,7 +16,8 @@ from benchmarks.accuracy.trials import Bench
 from shortlist.crowds.preferences import BradleyTerry
 from shortlist.ranking import engine
 from shortlist.ranking.history import Answers, Batch, ClosedRound, History
-from shortlist.ranking.quote import Pricing, quote
+from shortlist.ranking.pricing import Pricing
+from shortlist.ranking.quote import quote
 from shortlist.ranking.settings import Settings, StrategyName
 
 _ITEMS, _ANSWERS, _QUOTED_ITEMS, _K = 100_000, 2_000_000, 5_000, 10

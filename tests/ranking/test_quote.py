@@ -8,14 +8,9 @@ from pydantic import ValidationError
 from shortlist.crowds.preferences import BradleyTerry, Coins
 from shortlist.errors import InvalidInputError
 from shortlist.ranking.engine import make_plan
-from shortlist.ranking.quote import (
-    Pricing,
-    quote,
-    recall_curve,
-    recommend,
-    resolve_budget,
-    revised_recall,
-)
+from shortlist.ranking.pricing import Pricing
+from shortlist.ranking.quote import quote, recommend, resolve_budget
+from shortlist.ranking.recall import recall_curve, revised_recall
 from shortlist.ranking.settings import Settings
 from tests.ranking.budgeted import finish, mean_recall, run, start
 

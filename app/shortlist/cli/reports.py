@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from shortlist.cli.output import counted, printable, say, show_table, warn
 
 if TYPE_CHECKING:
-    from shortlist.ranking.quote import Quote
+    from shortlist.ranking.pricing import Quote
     from shortlist.ranking.result import Result
     from shortlist.schemas.items import ListedItem
     from shortlist.schemas.jobs import Job, JobSummary, Plan, Round

@@ -5,8 +5,9 @@ from shortlist.jobs import recruiting, staffing, timing
 from shortlist.jobs.staffing import Staffing
 from shortlist.ranking import engine, relay
 from shortlist.ranking.plan import Plan
-from shortlist.ranking.pricing import Pricing
-from shortlist.ranking.quote import Quote, quote, recall_curve, resolve_budget
+from shortlist.ranking.pricing import Pricing, Quote
+from shortlist.ranking.quote import quote, resolve_budget
+from shortlist.ranking.recall import recall_curve
 from shortlist.ranking.settings import DEFAULT_ROUNDS, Settings
 from shortlist.schemas import jobs as schemas
 from shortlist.store.revisions import RevisionRow

@@ -7,7 +7,7 @@ from shortlist.jobs.presence import active_workers
 from shortlist.jobs.results import with_ids
 from shortlist.jobs.service import Service
 from shortlist.ranking import course
-from shortlist.ranking.quote import RecallRange
+from shortlist.ranking.pricing import RecallRange
 from shortlist.ranking.result import Result
 from shortlist.schemas.progress import Progress
 from shortlist.schemas.rules import WorkRules

@@ -14,7 +14,8 @@ from shortlist.ranking import engine, relay, withdrawal
 from shortlist.ranking.engine import Step
 from shortlist.ranking.history import Batch, ClosedRound, Decision, History
 from shortlist.ranking.plan import Plan, PlannedRound
-from shortlist.ranking.quote import RecallRange, revised_recall
+from shortlist.ranking.pricing import RecallRange
+from shortlist.ranking.recall import revised_recall
 from shortlist.ranking.result import Result
 from shortlist.ranking.subset import Subset
 

@@ -5,7 +5,7 @@ import math
 from pydantic import BaseModel, ConfigDict, Field
 
 from shortlist.errors import InvalidInputError
-from shortlist.ranking.settings import MaybeReal, MaybeWhole, Real
+from shortlist.ranking.settings import MaybeReal, MaybeWhole, Real, StrategyName
 
 _ROUNDING = 1 + 1e-12
 """So that the exact price of a number of tasks buys that many."""
@@ -72,3 +72,29 @@ class Pricing(BaseModel):
                 field="hourly_pay",
             )
         return math.floor(self.money / self.cost(1) * _ROUNDING)
+
+
+class RecallRange(BaseModel):
+    """The share of the true top k that a job is expected to find."""
+
+    low: float = Field(description="If the items are hard to tell apart.")
+    typical: float
+    high: float = Field(description="If they differ clearly.")
+
+
+class Quote(BaseModel):
+    tasks: int
+    hours: float = Field(description="Of work, added up over all workers.")
+    cost: float = Field(description="Pay and the platform's fee, in the currency of the pay.")
+    pricing: Pricing = Field(description="What the hours and the cost assume.")
+    recall: RecallRange = Field(description="Of this plan.")
+    strategies: dict[StrategyName, RecallRange] = Field(
+        description="Of each strategy that could run this job, given as many tasks."
+    )
+    recommended: StrategyName
+    warnings: list[str]
+
+
+class CurvePoint(BaseModel):
+    tasks: int
+    strategies: dict[StrategyName, RecallRange]

@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, field_validator, m
 from pydantic.json_schema import SkipJsonSchema
 
 from shortlist.ranking.plan import Guarantee, PlannedRound
-from shortlist.ranking.pricing import Pricing
-from shortlist.ranking.quote import CurvePoint, Quote
+from shortlist.ranking.pricing import CurvePoint, Pricing, Quote
 from shortlist.ranking.relay import ModelRounds
 from shortlist.ranking.result import Result
 from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, Settings

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from shortlist.ranking.quote import RecallRange
+from shortlist.ranking.pricing import RecallRange
 
 
 class Progress(BaseModel):

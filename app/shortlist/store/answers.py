@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from shortlist.store import tasks
-from shortlist.store.database import insert_few
+from shortlist.store.bulk import insert_few
 from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import AnswerStatus
 from shortlist.store.tables.base import inline

@@ -1,12 +1,11 @@
-"""Connections, transactions and locks: everything in which the two databases differ."""
+"""Connections, transactions and locks, in all of which the two databases differ."""
 
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import psycopg
 from pydantic_core import from_json, to_json
@@ -31,7 +30,6 @@ from shortlist.store.tables.work import workers
 
 BUSY_SECONDS = 30
 SPARE_CONNECTIONS = 8
-_SQLITE_PARAMETERS = 999
 
 # Advisory locks are fair, unlike row locks: a stream of sharers cannot starve a round's closing.
 _JOB_LOCKS, _SETUP_LOCK = 0x534C_4A42, 0x534C_5354
@@ -116,25 +114,25 @@ def reporting_outages() -> Iterator[None]:
 
 def lock_job(connection: Connection, job_id: int) -> None:
     """Keep every other writer off a job until commit. SQLite has one writer in any case."""
-    if _is_postgresql(connection):
+    if is_postgresql(connection):
         connection.execute(_LOCK_JOB, {"job": job_id})
 
 
 def share_workers_jobs(connection: Connection, token_hashes: Sequence[str]) -> None:
     """Hold these workers' jobs and rounds as they are until commit, alongside other workers."""
-    if _is_postgresql(connection):
+    if is_postgresql(connection):
         _SHARE_JOBS.run(connection, {"token_hashes": token_hashes})
 
 
 def lock_setup(connection: Connection) -> None:
     """Make processes that start at once take turns."""
-    if _is_postgresql(connection):
+    if is_postgresql(connection):
         connection.execute(select(func.pg_advisory_xact_lock(_SETUP_LOCK, 0)))
 
 
 def analyse(connection: Connection, table: Table, columns: Sequence[str]) -> None:
     """Have every connection plan again now, instead of at PostgreSQL's next autovacuum."""
-    if _is_postgresql(connection):
+    if is_postgresql(connection):
         connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table.name} ({', '.join(columns)})")
 
 
@@ -143,57 +141,7 @@ def as_json(value: object) -> str:
     return to_json(value).decode()
 
 
-def insert_few(connection: Connection, table: Table, rows: Sequence[NamedTuple]) -> None:
-    """Rows of plain values in one prepared statement; COPY takes longer than that to start."""
-    driver: Any = connection.connection.dbapi_connection
-    columns = ", ".join(rows[0]._fields)
-    if _is_postgresql(connection):
-        source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table.name}, %s)"
-        records = as_json([row._asdict() for row in rows])
-        driver.execute(f"INSERT INTO {table.name} ({columns}) {source}", [records])
-    else:
-        marks = ", ".join("?" * len(rows[0]))
-        driver.executemany(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", rows)
-
-
-def update_few(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
-    """Each holds an `id`, and plain values for the columns that change in that row."""
-    driver: Any = connection.connection.dbapi_connection
-    if _is_postgresql(connection):
-        columns = ", ".join(sorted({column for row in rows for column in row} - {"id"}))
-        driver.execute(
-            f"UPDATE {table.name} SET ({columns}) = "
-            f"(SELECT {columns} FROM json_populate_record({table.name}, changes)) "
-            "FROM json_array_elements(%s) AS changes WHERE id = (changes ->> 'id')::integer",
-            [as_json(rows)],
-        )
-        return
-    for row in rows:
-        changes = ", ".join(f"{column} = :{column}" for column in row if column != "id")
-        driver.execute(f"UPDATE {table.name} SET {changes} WHERE id = :id", row)
-
-
-def bulk_insert(
-    connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[object]]
-) -> None:
-    """Write many rows of plain values through the driver, several times faster than Core."""
-    target = f"{table.name} ({', '.join(columns)})"
-    if _is_postgresql(connection):
-        with (
-            connection.connection.cursor() as cursor,  # type: ignore[attr-defined]
-            cursor.copy(f"COPY {target} FROM STDIN") as copy,
-        ):
-            for row in rows:
-                copy.write_row(row)
-        return
-    # Many rows a statement, since SQLite sets up a table's checks anew each time that one runs.
-    marks, rest = f"({', '.join('?' * len(columns))})", iter(rows)
-    while some := list(islice(rest, _SQLITE_PARAMETERS // len(columns))):
-        statement = f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}"
-        connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
-
-
-def _is_postgresql(connection: Connection) -> bool:
+def is_postgresql(connection: Connection) -> bool:
     return connection.dialect.name == "postgresql"
 
 

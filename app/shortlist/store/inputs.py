@@ -5,7 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from shortlist.store.database import as_json, bulk_insert
+from shortlist.store.bulk import bulk_insert
+from shortlist.store.database import as_json
 from shortlist.store.tables.jobs import inputs, outputs
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, literal, select, update
 
-from shortlist.store.database import as_json, bulk_insert
+from shortlist.store.bulk import bulk_insert
+from shortlist.store.database import as_json
 from shortlist.store.tables.jobs import earlier_comparisons, inputs, items, outputs
 
 

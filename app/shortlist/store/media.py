@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, exists, insert, literal, select, update
 
-from shortlist.store.database import bulk_insert
+from shortlist.store.bulk import bulk_insert
 from shortlist.store.tables.jobs import items, jobs
 from shortlist.store.tables.media import job_media, upload_chunks, uploads
 

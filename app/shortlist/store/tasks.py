@@ -20,7 +20,8 @@ from sqlalchemy import (
     update,
 )
 
-from shortlist.store.database import analyse, bulk_insert
+from shortlist.store.bulk import bulk_insert
+from shortlist.store.database import analyse
 from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import AnswerStatus, TaskState
 from shortlist.store.tables.base import inline

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
-from shortlist.store.database import share_workers_jobs, update_few
+from shortlist.store.bulk import update_few
+from shortlist.store.database import share_workers_jobs
 from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import Crowd, Stage
 from shortlist.store.tables.jobs import jobs, rounds

@@ -32,7 +32,7 @@ class Config(BaseSettings):
         default=30_000, ge=1, description="From one key, token or address, per process."
     )
     database_threads: int = Field(
-        default=4, ge=1, description="Workers' requests that use PostgreSQL at once, per process."
+        default=4, ge=1, description="Workers' transactions in PostgreSQL at once, per process."
     )
     allow_private_webhooks: bool = Field(
         default=False, description="Let webhooks reach private, loopback and link-local addresses."

@@ -36,8 +36,8 @@ def bearer(secret):
     return {"Authorization": f"Bearer {secret}"}
 
 
-def test_no_route_serves_a_caller_who_has_no_right_to_it(database_url):
-    with site_on(database_url, allow_private_webhooks=True) as site:
+def test_no_route_serves_a_caller_who_has_no_right_to_it(sqlite_url):
+    with site_on(sqlite_url, allow_private_webhooks=True) as site:
         owner, stranger = site.operator, site.new_requester("stranger")
         made, operator = furnish(site, owner), keys.first_requester(site.service)
         account_links.invite(site.service, operator, PRIVATE, "")

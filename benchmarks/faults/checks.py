@@ -41,8 +41,7 @@ _BREACHES = {
           AND r.answered <> (
             SELECT count(*) FROM tasks t JOIN answers a ON {_ON_TASK}
             WHERE {_IN_ROUND} AND a.status = 'counted')""",
-    # An undo takes a task back from its next holder. A skip frees it at once, even for a request
-    # that read the clock a moment before the skip did.
+    # An undo takes a task back from its next holder.
     "rule 3: a task had two live leases": """
         SELECT a.*, b.* FROM leases a
         JOIN leases b ON b.job_id = a.job_id AND b.task = a.task AND b.id > a.id
@@ -50,9 +49,7 @@ _BREACHES = {
           AND (a.ended_at IS NULL OR b.leased_at < a.ended_at)
           AND NOT EXISTS (
             SELECT 1 FROM answers u WHERE u.job_id = a.job_id AND u.task = a.task
-              AND (u.withdrawn_at BETWEEN a.leased_at AND b.leased_at
-                OR u.value IS NULL AND u.worker_id = a.worker_id
-                  AND u.answered_at = a.ended_at))""",
+              AND u.withdrawn_at BETWEEN a.leased_at AND b.leased_at)""",
     "rule 7: a task went back to the worker who skipped it": """
         SELECT a.job_id, a.task FROM answers a
         JOIN leases l ON l.job_id = a.job_id AND l.task = a.task AND l.worker_id = a.worker_id
@@ -107,7 +104,8 @@ def _against_record(connection: Connection, record: Record) -> Iterator[str]:
 
 
 def _of_jobs(connection: Connection, record: Record, finished: bool) -> Iterator[str]:
-    stored = connection.execute(select(jobs)).all()
+    # A kill may leave part of a job that was never acknowledged. It counts as deleted.
+    stored = connection.execute(select(jobs).where(jobs.c.deleted_at.is_(None))).all()
     if {job.public_id for job in stored} != record.jobs:
         yield f"rule 8: {len(record.jobs)} jobs were acknowledged, and {len(stored)} are stored"
     for job in stored:

@@ -40,7 +40,8 @@ def pick(shift: Shift, count: int, held: Sequence[Held]) -> "Hand":
         if is_shared:
             leases.share(connection, worker.job_id, [*run], worker.id, shift.now, shift.lease_end)
         else:
-            leases.record(connection, worker.job_id, [*run], shift.now)
+            # Not `now`: the task's last holder may have given it up since then.
+            leases.record(connection, worker.job_id, [*run], shift.clock())
     return hand
 
 

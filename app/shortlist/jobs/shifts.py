@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from shortlist.errors import UnauthorizedError
 from shortlist.jobs.identifiers import digest, task_id, task_number
-from shortlist.jobs.service import Service, moment
+from shortlist.jobs.service import Clock, Service, moment
 from shortlist.ranking.history import LEFT_WINS, RIGHT_WINS
 from shortlist.schemas.rules import WorkRules
 from shortlist.schemas.work import Task
@@ -40,6 +40,7 @@ class Shift:
     worker: OnDuty
     rules: WorkRules
     now: float
+    clock: Clock
     changes: dict[str, Any] = field(default_factory=dict)
     """Columns of the worker's row, written in one statement when the shift ends."""
 
@@ -119,13 +120,11 @@ def shifts_in(
     now = service.clock()
     stored = {worker.job_id: worker.rules for worker in found.values()}
     rules = {job_id: WorkRules.model_validate(each) for job_id, each in stored.items()}
-    on_duty = (found[token_hash] for token_hash in token_hashes)
-    shifts = [_begin(connection, worker, rules[worker.job_id], now) for worker in on_duty]
+    shifts = []
+    for worker in (found[token_hash] for token_hash in token_hashes):
+        own = rules[worker.job_id]
+        if worker.crowd == Crowd.MODELS:
+            own, worker = own.model_copy(update=_FOR_MODELS), worker._replace(checks_left=0)
+        shifts.append(Shift(connection, worker, own, now, service.clock))
     yield shifts
     workers.change_each(connection, {s.worker.id: s.changes | {"seen_at": now} for s in shifts})
-
-
-def _begin(connection: Connection, worker: OnDuty, rules: WorkRules, now: float) -> Shift:
-    if worker.crowd == Crowd.MODELS:
-        rules, worker = rules.model_copy(update=_FOR_MODELS), worker._replace(checks_left=0)
-    return Shift(connection, worker, rules, now)

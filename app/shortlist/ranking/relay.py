@@ -7,38 +7,17 @@ holds among the finalists only.
 from dataclasses import replace
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
 from shortlist.errors import InvalidInputError
 from shortlist.ranking import engine
 from shortlist.ranking.history import TIE, ClosedRound, Decision, History
 from shortlist.ranking.plan import Guarantee, Plan
 from shortlist.ranking.result import Agreement, Result
-from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, MaybeWhole, Settings, Whole
+from shortlist.ranking.settings import (
+    ModelRounds,
+    Settings,
+)
 from shortlist.ranking.subset import Subset
-
-FINALISTS_PER_PLACE = 4
-
-
-class ModelRounds(BaseModel):
-    """The early rounds that models answer. The job's other settings are then for people's."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    budget: MaybeWhole = Field(default=None, ge=1, le=MAX_BUDGET, description="20 an item.")
-    rounds: Whole = Field(default=2, ge=1, lt=MAX_ROUNDS)
-    finalists: MaybeWhole = Field(
-        default=None, ge=2, description="How many items go on to people: by default 4 k."
-    )
-
-    def finalists_of(self, n_items: int, k: int) -> int:
-        count = self.finalists or min(FINALISTS_PER_PLACE * k, n_items - 1)
-        if not k < count < n_items:
-            raise InvalidInputError(
-                f"The finalists must be more than k = {k:,} and fewer than the {n_items:,} items.",
-                field="models/finalists",
-            )
-        return count
 
 
 def plan(n_items: int, people: Plan, models: ModelRounds) -> Plan:

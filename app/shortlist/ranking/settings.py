@@ -21,6 +21,7 @@ FINEST = 1e-9
 DEFAULT_ROUNDS = 3
 DEFAULT_RACING_ROUNDS = 8
 DEFAULT_TASKS_PER_ITEM = 20
+FINALISTS_PER_PLACE = 4
 DEFAULT_TOLERANCE = 0.02
 """For `racing`, as a share of the scale."""
 
@@ -92,6 +93,27 @@ class Settings(BaseModel):
         if self.kind == "compare":
             return n_items / (2 * (n_items - 1))
         return self.width if self.scale else self.width / FINEST
+
+
+class ModelRounds(BaseModel):
+    """The early rounds that models answer. The job's other settings are then for people's."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    budget: MaybeWhole = Field(default=None, ge=1, le=MAX_BUDGET, description="20 an item.")
+    rounds: Whole = Field(default=2, ge=1, lt=MAX_ROUNDS)
+    finalists: MaybeWhole = Field(
+        default=None, ge=2, description="How many items go on to people: by default 4 k."
+    )
+
+    def finalists_of(self, n_items: int, k: int) -> int:
+        count = self.finalists or min(FINALISTS_PER_PLACE * k, n_items - 1)
+        if not k < count < n_items:
+            raise InvalidInputError(
+                f"The finalists must be more than k = {k:,} and fewer than the {n_items:,} items.",
+                field="models/finalists",
+            )
+        return count
 
 
 def parse_settings(fields: Mapping[str, object]) -> Settings:

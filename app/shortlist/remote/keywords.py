@@ -6,8 +6,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from shortlist.files import ParsedInput
 from shortlist.ranking.pricing import Pricing
-from shortlist.ranking.relay import ModelRounds
-from shortlist.ranking.settings import StrategyName
+from shortlist.ranking.settings import ModelRounds, StrategyName
 from shortlist.schemas.items import Content, Named
 from shortlist.schemas.rules import KnownTask, Recruiting
 

@@ -8,9 +8,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from shortlist.ranking.plan import Guarantee, PlannedRound
 from shortlist.ranking.pricing import CurvePoint, Pricing, Quote
-from shortlist.ranking.relay import ModelRounds
 from shortlist.ranking.result import Result
-from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, Settings
+from shortlist.ranking.settings import MAX_BUDGET, MAX_ROUNDS, ModelRounds, Settings
 from shortlist.schemas.base import Name, NotBlank, Prose, Request
 from shortlist.schemas.items import Content, Item, Named
 from shortlist.schemas.rules import CrowdSettings, WorkRules

@@ -6,8 +6,12 @@ from shortlist.api.dependencies import TheService
 from shortlist.jobs.recruiting import rules_of
 from shortlist.jobs.timing import DEFAULT_CAP_PER_ITEM
 from shortlist.ranking.pricing import Pricing
-from shortlist.ranking.relay import FINALISTS_PER_PLACE, ModelRounds
-from shortlist.ranking.settings import DEFAULT_TASKS_PER_ITEM, MAX_ROUNDS
+from shortlist.ranking.settings import (
+    DEFAULT_TASKS_PER_ITEM,
+    FINALISTS_PER_PLACE,
+    MAX_ROUNDS,
+    ModelRounds,
+)
 from shortlist.schemas.jobs import MAX_ITEMS
 from shortlist.schemas.rules import CrowdSettings, Recruiting, WorkRules
 from shortlist.web.rendering import render

@@ -9,10 +9,13 @@ from sqlalchemy import Connection, select, text
 
 from benchmarks.faults.record import Record, Sent
 from shortlist.jobs.identifiers import task_id
+from shortlist.store.known_tasks import NO_ROUND
 from shortlist.store.tables.jobs import items, jobs, revisions, rounds
 from shortlist.store.tables.work import answers, tasks, workers
 
 _VALUES = {"left": 1, "tie": 0.5, "right": 0, "skip": None}
+# A worker is not told which tasks are checks.
+_TAKEN = {"passed": "counted", "failed": "counted"}
 _IN_ROUND = "t.job_id = r.job_id AND t.round = r.number"
 _ON_TASK = "a.job_id = t.job_id AND a.task = t.number"
 
@@ -82,7 +85,10 @@ def _against_record(connection: Connection, record: Record) -> Iterator[str]:
         row = stored.pop(sent, None)
         meant = "skipped" if choice == "skip" else "counted"
         meant = "undone" if sent in record.undone else "late" if status == "late" else meant
-        if row is None or (row.value, row.status) != (_VALUES[choice], meant):
+        if row is None or (row.value, _TAKEN.get(row.status, row.status)) != (
+            _VALUES[choice],
+            meant,
+        ):
             yield f"rule 2: {sent} was {choice}, {status}, but the database has {row}"
     yield from (f"rule 2: nobody was told of {row}" for row in stored.values())
 
@@ -98,7 +104,9 @@ def _against_record(connection: Connection, record: Record) -> Iterator[str]:
         )
         for t in connection.execute(select(tasks))
     }
-    yield from (f"rule 5: {task} is not as it was shown" for task in record.shown - drawn)
+    for task, number, *sides in record.shown - drawn:
+        if (task, NO_ROUND, *sides) not in drawn:
+            yield f"rule 5: {task} of round {number} was shown as {sides}"
     if len(record.openings) > len({(job, number) for job, number, _ in record.openings}):
         yield f"rule 1: a round opened twice, among {sorted(record.openings)}"
 

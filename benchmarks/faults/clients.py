@@ -14,11 +14,12 @@ from benchmarks.rig.servers import API_KEY
 from benchmarks.rig.wire import Reply, Wire
 
 WORKERS = 8
+CHECKS = [{"better": {"text": f"{n} good"}, "worse": {"text": "99 bad"}} for n in range(5)]
 JOBS = (
     job_body(12, k=2, budget=180),
     job_body(60, strategy="contenders", budget=150, rounds=2, repeats=False),
     job_body(4, k=1, gap=0.3, confidence=0.8),
-    job_body(10, k=2, strategy="contenders", budget=120, spares=0.2),
+    job_body(10, k=2, strategy="contenders", budget=120, spares=0.2, checks=CHECKS),
 )
 # Written in more than one transaction, and closed early to keep the run short.
 LARGE_JOB = job_body(100, strategy="uniform", budget=16_000, rounds=1, quorum=0.01)

@@ -1,18 +1,18 @@
 """Requests that queue up share a transaction, and each must fare as it would have alone."""
 
 import asyncio
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shortlist.api import grouping
 from shortlist.api.desk import open_desk
-from shortlist.errors import InvalidInputError, UnauthorizedError
+from shortlist.errors import InvalidInputError, UnauthorizedError, UnavailableError
+from shortlist.jobs import closing, keys, leasing
 from shortlist.jobs.answering import Submission
 from shortlist.jobs.leasing import Asking
 from shortlist.jobs.ownership import changing
 from shortlist.schemas.work import Answer, LeaseRequest
-from shortlist.store import jobs
 from tests.service.actors import ok
 
 
@@ -25,12 +25,13 @@ def at_once(service):
             asked = (desk.lease(r) if isinstance(r, Asking) else desk.submit(r) for r in requests)
             return await asyncio.gather(*asked, return_exceptions=True)
 
-    def run(*requests):
-        # In a thread, since the browser's tests may have left a loop running in this one.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, ask(requests)).result()
+    return lambda *requests: run(ask(requests))
 
-    return run
+
+def run(work):
+    # In a thread, since the browser's tests may have left a loop running in this one.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
 
 
 def sending(worker, tasks, choice="left"):
@@ -98,19 +99,50 @@ def test_a_refused_request_costs_the_rest_of_its_group_nothing(requester, at_onc
     assert {row["worker"] for row in job.exported()} == {ann.id, cat.id}
 
 
-def test_a_group_that_waits_for_one_job_holds_up_no_other(requester, service, monkeypatch):
+def test_a_failure_to_close_a_round_changes_no_receipt(requester, at_once, sweep, monkeypatch):
+    def fail(*_):
+        raise UnavailableError("The database went away after the commit.")
+
+    job = requester.create(budget=6, rounds=1)
+    sent = [sending(worker, worker.take(3)) for worker in (job.join(), job.join())]
+    with monkeypatch.context() as patch:
+        patch.setattr(closing, "close_if_finished", fail)
+        assert statuses(at_once(*sent)) == [["accepted"] * 3] * 2
+    sweep()
+    assert job.get()["status"] == "done"
+
+
+def test_no_request_waits_for_another_jobs_lock(requester, service):
     if service.database.is_sqlite:
         pytest.skip("SQLite has one lock for all jobs")
-    monkeypatch.setattr(grouping, "MOST_TASKS", 1)
     busy, free = (requester.create(budget=30, rounds=1) for _ in range(2))
-    waiter, passer = busy.join(), free.join()
-    with service.database.read() as connection:
-        owner = jobs.with_join_code(connection, busy.created["join_code"]).requester_id
+    waiter, passer = (Asking(job.join().secret, LeaseRequest()) for job in (busy, free))
 
-    with ThreadPoolExecutor(1) as thread:
-        with changing(service, owner, busy.id):
-            waiting = thread.submit(waiter.take)
-            for _ in range(5):
-                assert passer.judge(passer.take()) == ["accepted"]
-            assert not waiting.done()
-        assert len(waiting.result()) == 1
+    async def ask():
+        with open_desk(service) as desk:
+            with changing(service, keys.authenticate(service, requester.secret), busy.id):
+                waiting = asyncio.create_task(desk.lease(waiter))
+                for _ in range(3):
+                    passing = asyncio.create_task(desk.lease(passer))
+                    assert (await asyncio.wait_for(passing, 30)).tasks
+                assert not waiting.done()
+            assert (await waiting).tasks
+
+    run(ask())
+
+
+def test_groups_that_spend_two_jobs_checks_in_opposite_orders_do_not_deadlock(requester, service):
+    checks = [{"better": {"text": f"item {n}"}, "worse": {"text": "item 99"}} for n in range(20)]
+    pair = [requester.create(30, budget=3000, rounds=1, checks=checks) for _ in range(2)]
+
+    def lease(jobs):
+        groups = [
+            [Asking(job.join().secret, LeaseRequest(count=20)) for job in jobs] for _ in range(6)
+        ]
+        for group in groups:
+            together.wait(30)
+            assert all(reply.tasks for reply in leasing.lease_together(service, group))
+
+    together = threading.Barrier(2)
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lease, [pair, pair[::-1]]))

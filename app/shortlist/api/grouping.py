@@ -5,11 +5,16 @@ So the busier a server is, the less each request costs it.
 """
 
 import asyncio
+import logging
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Generic, Protocol, TypeVar
+
+from shortlist.errors import UnavailableError
+
+logger = logging.getLogger(__name__)
 
 MOST_TASKS = 200
 """In one group. A larger one saves little more, and keeps other writers waiting."""
@@ -29,7 +34,8 @@ class Groupable(Protocol):
 
 Asked = TypeVar("Asked", bound=Groupable)
 Reply = TypeVar("Reply")
-_Group = list[tuple[Asked, asyncio.Future[Reply]]]
+_Waiting = tuple[Asked, asyncio.Future[Reply]]
+_Group = list[_Waiting[Asked, Reply]]
 
 
 class Grouper(Generic[Asked, Reply]):
@@ -39,7 +45,7 @@ class Grouper(Generic[Asked, Reply]):
         """`serve` gives a reply for each request, and is safe to repeat after an error."""
         self._serve = serve
         self._threads = threads
-        self._waiting: deque[tuple[Asked, asyncio.Future[Reply]]] = deque()
+        self._waiting: deque[_Waiting[Asked, Reply]] = deque()
         self._working: asyncio.Task[None] | None = None
 
     async def ask(self, request: Asked) -> Reply:
@@ -75,6 +81,10 @@ class Grouper(Generic[Asked, Reply]):
         self, group: _Group[Asked, Reply], served: asyncio.Future[Sequence[Reply]]
     ) -> None:
         error = served.exception()
+        if len(group) > 1 and isinstance(error, UnavailableError) and error.cause:
+            logger.warning(
+                "A group failed; each request is tried alone.", extra={"cause": error.cause}
+            )
         for place, (request, reply) in enumerate(group):
             if reply.cancelled():
                 continue

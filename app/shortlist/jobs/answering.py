@@ -1,9 +1,10 @@
 """Taking answers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from shortlist.errors import InvalidInputError
+from shortlist.errors import InvalidInputError, UnavailableError
 from shortlist.jobs import closing, trust, voiding
 from shortlist.jobs.ledger import Entry, Ledger
 from shortlist.jobs.service import Service
@@ -41,11 +42,13 @@ def submit_together(service: Service, group: Sequence[Submission]) -> list[Recei
             for job_id, shift in {shift.worker.job_id: shift for shift in shifts}.items()
             if shift.is_open(shift.worker.round) and shift.queue.is_empty()
         ]
-    for shift in shifts:
-        if reason := reason_to_block(shift):
-            voiding.block_automatically(service, shift.worker, reason)
-    for job_id in finished:
-        closing.close_if_finished(service, job_id)
+    # The answers are safe. What fails here is done at the next answer, or by the sweeper.
+    with suppress(UnavailableError):
+        for shift in shifts:
+            if reason := reason_to_block(shift):
+                voiding.block_automatically(service, shift.worker, reason)
+        for job_id in finished:
+            closing.close_if_finished(service, job_id)
     return [Receipts(results=own) for own in receipts]
 
 

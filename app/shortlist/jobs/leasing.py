@@ -10,7 +10,7 @@ from shortlist.jobs.presence import ACTIVE_SECONDS
 from shortlist.jobs.service import Service
 from shortlist.jobs.shifts import Shift, shift_of, shifts_of
 from shortlist.schemas.work import HandedBack, LeaseRequest, Leases
-from shortlist.store import known_tasks, leases, tasks, workers
+from shortlist.store import jobs, known_tasks, leases, tasks, workers
 from shortlist.store.leases import Held
 from shortlist.store.states import Crowd, JobStatus, LeaseEnd, Stage, TaskState
 
@@ -48,6 +48,11 @@ def lease(service: Service, token: str, request: LeaseRequest) -> Leases:
 
 def lease_together(service: Service, group: Sequence[Asking]) -> list[Leases]:
     with shifts_of(service, [asking.token for asking in group]) as shifts:
+        if len(shifts) > 1:
+            spending = {
+                s.worker.job_id for s in shifts if s.worker.checks_left or s.worker.spares_left
+            }
+            jobs.lock_allowances(shifts[0].connection, spending)
         asked = zip(shifts, group, _live_leases(shifts), strict=True)
         return [_reply(shift, asking.request, held) for shift, asking, held in asked]
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Integer,
     Table,
     bindparam,
+    case,
     create_engine,
     event,
     func,
@@ -34,14 +35,18 @@ SPARE_CONNECTIONS = 8
 # Advisory locks are fair, unlike row locks: a stream of sharers cannot starve a round's closing.
 _JOB_LOCKS, _SETUP_LOCK = 0x534C_4A42, 0x534C_5354
 _LOCK_JOB = select(func.pg_advisory_xact_lock(_JOB_LOCKS, bindparam("job", type_=Integer)))
-_THEIR_JOBS = (
-    select(workers.c.job_id)
-    .where(among(workers.c.token_hash, "token_hashes"))
-    .distinct()
-    .order_by(workers.c.job_id)
-    .subquery()
+_THEIR_JOB = workers.c.job_id
+_SHARE_JOBS = Prepared(
+    select(
+        case(
+            (
+                func.min(_THEIR_JOB).over() == func.max(_THEIR_JOB).over(),
+                func.pg_advisory_xact_lock_shared(_JOB_LOCKS, _THEIR_JOB).is_not(None),
+            ),
+            else_=func.pg_try_advisory_xact_lock_shared(_JOB_LOCKS, _THEIR_JOB),
+        )
+    ).where(among(workers.c.token_hash, "token_hashes"))
 )
-_SHARE_JOBS = Prepared(select(func.pg_advisory_xact_lock_shared(_JOB_LOCKS, _THEIR_JOBS.c.job_id)))
 _OUTAGES = (OperationalError, TimeoutError, psycopg.OperationalError, sqlite3.OperationalError)
 
 
@@ -119,9 +124,14 @@ def lock_job(connection: Connection, job_id: int) -> None:
 
 
 def share_workers_jobs(connection: Connection, token_hashes: Sequence[str]) -> None:
-    """Hold these workers' jobs and rounds as they are until commit, alongside other workers."""
+    """Hold these workers' jobs and rounds as they are until commit, alongside other workers.
+
+    Workers of one job wait for it. Those of several fail instead, so that none waits for another's.
+    """
     if is_postgresql(connection):
-        _SHARE_JOBS.run(connection, {"token_hashes": token_hashes})
+        shared = _SHARE_JOBS.run(connection, {"token_hashes": token_hashes})
+        if not all(is_shared for (is_shared,) in shared):
+            raise UnavailableError("One of these jobs is being changed.")
 
 
 def lock_setup(connection: Connection) -> None:

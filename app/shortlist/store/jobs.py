@@ -1,10 +1,14 @@
-"""Jobs. One that has a `deleted_at` is found by nothing here but the purge, from that time on."""
+"""Jobs. One that has a `deleted_at` is found by nothing here but the purge, from that time on.
 
-from collections.abc import Sequence
+A job that is still being stored has one in the future, so a crash leaves nothing for long.
+"""
+
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, tuple_, update
 
+from shortlist.store.prepared import Prepared, among
 from shortlist.store.states import JobStatus, RoundStatus
 from shortlist.store.tables import metadata
 from shortlist.store.tables.base import inline
@@ -50,6 +54,12 @@ class JobRow(NamedTuple):
 
 
 _JOBS = select(*jobs.c[JobRow._fields]).where(jobs.c.deleted_at.is_(None))
+_LOCK = Prepared(
+    select(jobs.c.id)
+    .where(among(jobs.c.id, "ids"))
+    .order_by(jobs.c.id)
+    .with_for_update(key_share=True)
+)
 
 
 def add(connection: Connection, **columns: object) -> JobRow:
@@ -69,6 +79,18 @@ def spend_checks(connection: Connection, job_id: int, amount: int) -> bool:
     return (
         connection.execute(statement.values(checks_left=jobs.c.checks_left - amount)).rowcount > 0
     )
+
+
+def lock_allowances(connection: Connection, job_ids: Collection[int]) -> None:
+    """Before spending checks or spares for several workers, whose order could deadlock."""
+    if job_ids:
+        _LOCK.run(connection, {"ids": job_ids})
+
+
+def keep_unseen(connection: Connection, job_id: int, now: float, until: float | None) -> bool:
+    """Move the time at which a job in the making is given up; None shows it. False if too late."""
+    statement = update(jobs).where(jobs.c.id == job_id, jobs.c.deleted_at > now)
+    return connection.execute(statement.values(deleted_at=until)).rowcount > 0
 
 
 def get(connection: Connection, job_id: int) -> JobRow | None:

@@ -1,10 +1,13 @@
 """A large job is stored a piece at a time, and appears whole or not at all."""
 
+import sys
+
 import pytest
 from sqlalchemy import func, select
 
 from shortlist.errors import UnavailableError
-from shortlist.jobs import creation, stocking
+from shortlist.jobs import creation, keys, stocking
+from shortlist.schemas.jobs import JobRequest
 from shortlist.store.tables.jobs import items
 from tests.service.actors import numbered_items, ok, refused
 
@@ -54,21 +57,53 @@ def test_a_fault_in_a_late_piece_is_named_and_leaves_nothing(requester, sweep, s
     assert stored_items() == before
 
 
+def test_a_job_that_fills_the_disk_gives_its_room_back(
+    requester, service, sweep, stored_items, monkeypatch
+):
+    def fail():
+        raise UnavailableError("The disk is full.")
+
+    sweep()
+    before = stored_items()
+    with monkeypatch.context() as patch:
+        patch.setattr(service.database, "give_way", fail)
+        refused(requester.call("POST", "/jobs", json=requester.body(14)), 503)
+    sweep()
+
+    assert stored_items() == before
+
+
 def test_what_a_crash_leaves_is_never_seen_and_is_purged_later(
     requester, service, sweep, clock, stored_items, monkeypatch
 ):
-    def crash():
-        raise UnavailableError("The process died between two pieces.")
-
     sweep()
-    before, body, key = stored_items(), requester.body(14), {"Idempotency-Key": "once"}
+    before, body = stored_items(), requester.body(14)
+    owner = keys.authenticate(service, requester.secret)
     with monkeypatch.context() as patch:
-        patch.setattr(service.database, "give_way", crash)
-        refused(requester.call("POST", "/jobs", key, json=body), 503)
+        patch.setattr(service.database, "give_way", sys.exit)
+        with pytest.raises(SystemExit):
+            creation.create_job(service, owner, JobRequest(**body), "once")
     sweep()
     assert (ok(requester.call("GET", "/jobs"))["data"], stored_items()) == ([], before + 6)
 
-    ok(requester.call("POST", "/jobs", key, json=body), 201)
-    clock.advance(creation.UNSEEN_SECONDS)
+    ok(requester.call("POST", "/jobs", {"Idempotency-Key": "once"}, json=body), 201)
+    clock.advance(stocking.UNSEEN_SECONDS)
     sweep()
     assert stored_items() == before + 14
+
+
+@pytest.mark.parametrize(("pause", "status"), [(0.9, 201), (1, 503)])
+def test_a_slow_job_is_kept_and_a_stalled_one_never_shows(
+    requester, service, clock, monkeypatch, pause, status
+):
+    seconds = pause * stocking.UNSEEN_SECONDS
+    monkeypatch.setattr(service.database, "give_way", lambda: clock.advance(seconds))
+
+    assert requester.call("POST", "/jobs", json=requester.body(14)).status_code == status
+    assert len(ok(requester.call("GET", "/jobs"))["data"]) == (status == 201)
+
+
+def test_a_long_list_past_the_task_limit_is_refused_unread(requester):
+    body = requester.body(items=[*numbered_items(2), *[None] * 20_000], budget=10**7)
+
+    assert "5,000,000" in refused(requester.call("POST", "/jobs", json=body), 422)["detail"]

@@ -8,6 +8,7 @@ from shortlist.api.dependencies import After, Id, Limit, Requester, TheService
 from shortlist.api.large_bodies import Unchecked, checked
 from shortlist.jobs import control, creation, extension, views
 from shortlist.jobs.paging import DEFAULT_PAGE_SIZE
+from shortlist.jobs.service import Service
 from shortlist.schemas.base import Page
 from shortlist.schemas.jobs import (
     CloseRoundRequest,
@@ -19,6 +20,8 @@ from shortlist.schemas.jobs import (
 )
 
 router = APIRouter(prefix="/jobs", tags=["Jobs"])
+
+_SLOW_TO_CHECK = 10_000
 
 IdempotencyKey = Annotated[
     str | None,
@@ -34,6 +37,7 @@ def create_job(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
+    _check_task_limit_first(service, body)
     key = idempotency_key.strip('"') if idempotency_key else None
     job = creation.create_job(service, requester, checked(JobRequest, body), key or None)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
@@ -114,3 +118,11 @@ def list_rounds(
     after: After = None,
 ) -> Page[Round]:
     return views.list_rounds(service, requester, job_id, limit, after)
+
+
+def _check_task_limit_first(service: Service, body: object) -> None:
+    """Checking a long list of items takes longer than that refusal may."""
+    match body:
+        case dict({"items": list(items)}) if len(items) > _SLOW_TO_CHECK:
+            settings = checked(JobRequest, body | {"items": items[:2], "earlier": []})
+            creation.plan_within_limit(service, len(items), settings)

@@ -12,9 +12,9 @@ Unchecked = Annotated[Model, WrapValidator(lambda given, _: given)]
 """Documented as the model, but still plain JSON: pass it to `checked`."""
 
 
-def checked(model: type[Model], body: Model) -> Model:
+def checked(model: type[Model], body: object) -> Model:
     try:
-        return model.model_validate(body)
+        return model.model_validate(body, from_attributes=True)
     except ValidationError as error:
         faults = [{**fault, "loc": ("body", *fault["loc"])} for fault in error.errors()]
         raise RequestValidationError(faults) from error

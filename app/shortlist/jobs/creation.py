@@ -2,8 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
@@ -36,9 +35,6 @@ from shortlist.store.states import Crowd, JobStatus
 
 logger = logging.getLogger(__name__)
 
-UNSEEN_SECONDS = 24 * 3600
-"""After this, what a crash left of a job in the making is purged."""
-
 # JavaScript reads larger whole numbers wrongly, and people copy a job's seed from its JSON.
 _SEED_BITS = 53
 _REHEARSAL_RULES = WorkRules(lease_seconds=10)
@@ -62,18 +58,17 @@ def create_job(
         "idempotency_key": idempotency_key,
         "request_hash": idempotency_key and _fingerprint(request),
     }
+    job = _add_unseen_job(service, requester, request, history)
     try:
-        with _unseen_job(service, requester, request, history) as job:
-            stocking.stock(service, job, request, votes)
-            with service.database.write() as connection:
-                job = jobs.change(connection, job.id, deleted_at=None, **keyed)
-                revisions.add(connection, job.id, 1, first, job.created_at)
-                if not request.rehearsal:
-                    add_known_tasks(connection, job, request, positions)
-                    checks = planning.show_revision(first).overhead.checks
-                    jobs.spend_checks(connection, job.id, -checks)
-                opening.begin(service, connection, job, drawn)
-                created = views.show_job(service, connection, job)
+        with stocking.stocked(service, job, request, votes) as connection:
+            job = jobs.change(connection, job.id, **keyed)
+            revisions.add(connection, job.id, 1, first, job.created_at)
+            if not request.rehearsal:
+                add_known_tasks(connection, job, request, positions)
+                checks = planning.show_revision(first).overhead.checks
+                jobs.spend_checks(connection, job.id, -checks)
+            opening.begin(service, connection, job, drawn)
+            created = views.show_job(service, connection, job)
     except IntegrityError:
         # The same key arrived twice at once, and the other request won.
         if existing := _replay(service, requester, request, idempotency_key):
@@ -115,6 +110,12 @@ def rehearse(service: Service, requester: int, job_id: str) -> Job:
         created = views.show_job(service, connection, job)
     service.work_is_due.set()
     return created
+
+
+def plan_within_limit(service: Service, n_items: int, request: JobRequest) -> Plan:
+    plan = planning.resolve(n_items, request, service.config.max_tasks)
+    engine.check_task_limit(plan, service.config.max_tasks)
+    return plan
 
 
 def _positions(listed: Sequence[Named], field: str) -> dict[str, int]:
@@ -159,8 +160,7 @@ def _first_round(history: History, n_inputs: int) -> opening.Drawn:
 def _plan(
     service: Service, request: JobRequest, votes: Sequence[tuple[int, int, float]]
 ) -> History:
-    plan = planning.resolve(len(request.items), request, service.config.max_tasks)
-    engine.check_task_limit(plan, service.config.max_tasks)
+    plan = plan_within_limit(service, len(request.items), request)
     if votes and (plan.strategy != "contenders" or plan.stages):
         raise InvalidInputError(
             "Only the contenders strategy starts from earlier comparisons, "
@@ -171,14 +171,12 @@ def _plan(
     return History(plan, seed, earlier=earlier.as_answers(votes) if votes else None)
 
 
-@contextmanager
-def _unseen_job(
+def _add_unseen_job(
     service: Service, requester: int, request: JobRequest, history: History
-) -> Iterator[JobRow]:
-    """It counts as deleted until the block says otherwise, so no crash leaves half a job."""
+) -> JobRow:
     rules = _REHEARSAL_RULES if request.rehearsal else recruiting.rules_of(request)
     with service.database.write() as connection:
-        job = _add_job(
+        return _add_job(
             service,
             connection,
             history,
@@ -190,14 +188,8 @@ def _unseen_job(
             n_inputs=len(request.inputs),
             is_rehearsal=request.rehearsal,
             rules=rules.model_dump(mode="json"),
-            deleted_at=service.clock() + UNSEEN_SECONDS,
+            deleted_at=service.clock() + stocking.UNSEEN_SECONDS,
         )
-    try:
-        yield job
-    except (InvalidInputError, IntegrityError):
-        with service.database.write() as connection:
-            jobs.change(connection, job.id, deleted_at=service.clock())
-        raise
 
 
 def _add_job(

@@ -1,32 +1,57 @@
 """Storing what a new job shows, in short transactions, so that other jobs carry on meanwhile."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection
 
+from shortlist.errors import UnavailableError
 from shortlist.jobs import content, systems
 from shortlist.jobs.service import Service
 from shortlist.schemas.jobs import JobRequest
 from shortlist.store import items, jobs
+from shortlist.store.database import lock_job
 from shortlist.store.jobs import JobRow
 
 CONTENTS_AT_ONCE = 2_000
 VOTES_AT_ONCE = 20_000
+UNSEEN_SECONDS = 120
+"""A job in the making is purged once it has made no progress for this long."""
 
 
-def stock(
+@contextmanager
+def stocked(
     service: Service, job: JobRow, request: JobRequest, votes: Sequence[tuple[int, int, float]]
-) -> None:
-    """Nobody can see the job yet, so it needs no lock."""
-    items_at_once = max(1, CONTENTS_AT_ONCE // (1 + job.n_inputs))
-    for some in _pieces(service, job.n_items, items_at_once):
-        with service.database.write() as connection:
-            if not some.start:
-                _add_surroundings(connection, job, request)
-            _add_items(connection, job, request, some)
-    for some in _pieces(service, len(votes), VOTES_AT_ONCE):
-        with service.database.write() as connection:
-            items.add_earlier(connection, job.id, votes[some], some.start)
+) -> Iterator[Connection]:
+    """Fill a job that is still unseen, and yield the last transaction, which shows it."""
+    try:
+        items_at_once = max(1, CONTENTS_AT_ONCE // (1 + job.n_inputs))
+        for some in _pieces(service, job.n_items, items_at_once):
+            with _step(service, job) as connection:
+                if not some.start:
+                    _add_surroundings(connection, job, request)
+                _add_items(connection, job, request, some)
+        for some in _pieces(service, len(votes), VOTES_AT_ONCE):
+            with _step(service, job) as connection:
+                items.add_earlier(connection, job.id, votes[some], some.start)
+        with _step(service, job, is_last=True) as connection:
+            yield connection
+    except Exception:
+        # At once, since it may be this job that has filled the disk.
+        with suppress(UnavailableError), service.database.write() as connection:
+            now = service.clock()
+            jobs.keep_unseen(connection, job.id, now, until=now)
+        raise
+
+
+@contextmanager
+def _step(service: Service, job: JobRow, *, is_last: bool = False) -> Iterator[Connection]:
+    with service.database.write() as connection:
+        lock_job(connection, job.id)
+        now = service.clock()
+        if not jobs.keep_unseen(connection, job.id, now, None if is_last else now + UNSEEN_SECONDS):
+            raise UnavailableError("Storing the job was held up for too long; send it again.")
+        yield connection
 
 
 def _pieces(service: Service, count: int, size: int) -> Iterator[slice]:

@@ -118,6 +118,8 @@ def _tend(service: Service, job_id: int) -> bool:
 def _purge_some(service: Service, job_id: int) -> bool:
     with service.database.write() as connection:
         lock_job(connection, job_id)
-        more = jobs.purge_some(connection, job_id, PURGE_ROWS)
+        # Asked again under the lock: a job in the making may have just got more time.
+        is_due = job_id in jobs.deleted(connection, service.clock())
+        more = is_due and jobs.purge_some(connection, job_id, PURGE_ROWS)
     service.database.give_way()
     return more

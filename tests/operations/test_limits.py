@@ -40,6 +40,13 @@ def test_a_caller_past_the_rate_waits_and_loses_nothing(site):
     assert hasty.answer(task) == "accepted"
 
 
+def test_a_refusal_does_not_renew_a_keys_allowance(site):
+    calls = ([("GET", "/jobs")] * 9 + [("POST", "/leases")]) * 4
+    assert {site.operator.call(*call).status_code for call in calls} == {200, 401}
+
+    refused(site.operator.call("GET", "/jobs"), 429)
+
+
 @pytest.mark.parametrize("different", [2, 41])
 def test_guessing_tokens_uses_up_the_address_but_not_those_known_at_it(site, different):
     ok(site.operator.call("GET", "/jobs"))
@@ -70,11 +77,12 @@ def test_only_a_requester_may_send_over_a_mebibyte(site):
     ok(site.operator.call("POST", "/jobs", JSON, content=body), 201)
 
 
-def test_json_that_would_swell_in_memory_is_refused_unparsed(site):
-    body = b"[" + b"[]," * (body_limit.MOST_CONTAINERS * 2) + b"[]]"
+@pytest.mark.parametrize(("entry", "limit"), [(b"[],", "objects and lists"), (b'"ab",', "values")])
+def test_json_that_would_swell_in_memory_is_refused_unparsed(site, entry, limit):
+    body = b"[" + entry * (body_limit.MOST_VALUES + 1) + b"[]]"
     reply = site.operator.call("POST", "/jobs", JSON, content=body)
 
-    assert "objects and lists" in refused(reply, 413)["detail"]
+    assert limit in refused(reply, 413)["detail"]
 
 
 def test_deep_nesting_is_refused_by_name(site):

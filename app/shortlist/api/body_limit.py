@@ -12,6 +12,8 @@ ANYONES_BYTES = 2**20
 """A body is parsed before its route checks the caller, so only requesters may send more."""
 MOST_CONTAINERS = 2_500_000
 """Opening brackets in JSON. Parsed, each takes about twenty times the room that it was sent in."""
+MOST_VALUES = 5_000_000
+"""Commas in JSON, for the same reason. A million earlier comparisons have three million."""
 
 
 class BodyLimit:
@@ -31,7 +33,7 @@ class _Body:
     def __init__(self, request: Request, max_bytes: int) -> None:
         self._request = request
         self._max_bytes = max_bytes
-        self._bytes = self._containers = 0
+        self._bytes = self._containers = self._values = 0
         self._is_requesters = False
 
     async def receive(self) -> Message:
@@ -44,8 +46,11 @@ class _Body:
         # Older releases of FastAPI take a body with no type for JSON.
         if self._is_requesters and "json" in headers.get("content-type", "json").lower():
             self._containers += chunk.count(b"{") + chunk.count(b"[")
+            self._values += chunk.count(b",")
         if self._containers > MOST_CONTAINERS:
             raise HTTPException(413, f"The JSON has over {MOST_CONTAINERS:,} objects and lists.")
+        if self._values > MOST_VALUES:
+            raise HTTPException(413, f"The JSON has over {MOST_VALUES:,} values, counted by comma.")
         return message
 
     async def _check_size(self, size: int) -> None:

@@ -18,8 +18,8 @@ _UNCOUNTED = ("/healthz", "/readyz", "/static/")
 class RateLimit:
     """Each key, token or session has its own allowance, so a classroom can share one address.
 
-    A request is charged to its address if it has none of these, or one that is new this minute or
-    was just refused. That bounds the counts kept, which live in memory for a minute at most.
+    A request is charged to its address if it has none of these, or one that has not yet been
+    let in this minute. That bounds the counts kept, which live in memory for a minute at most.
     """
 
     def __init__(self, app: ASGIApp, per_minute: int, clock: Clock) -> None:
@@ -37,25 +37,20 @@ class RateLimit:
             self._window, self._counts = window, Counter()
         request = Request(scope, receive)
         secret = request.headers.get("authorization") or request.cookies.get(SESSION_COOKIE)
+        own = hash(secret)
+        payer = own if own in self._counts else hash((request.client and request.client.host,))
 
-        async def send_and_forget_if_refused(message: Message) -> None:
-            if message.get("status") == HTTPStatus.UNAUTHORIZED:
-                del self._counts[hash(secret)]
+        async def send_and_get_to_know(message: Message) -> None:
+            if secret and message.get("status") not in (None, HTTPStatus.UNAUTHORIZED):
+                self._counts[own] += 1
             await send(message)
 
-        if self._admit(request, secret):
-            return await self._app(scope, receive, send_and_forget_if_refused)
+        if self._counts[payer] < self._per_minute:
+            self._counts[payer] += 1
+            return await self._app(scope, receive, send if payer == own else send_and_get_to_know)
         wait = math.ceil(_WINDOW_SECONDS - elapsed)
         detail = f"That is over {self._per_minute:,} requests a minute; try again in {wait} s."
         refuse = request.app.exception_handlers[HTTPException]
         refusal = HTTPException(429, detail, {"Retry-After": str(wait)})
         response: ASGIApp = await refuse(request, refusal)
         return await response(scope, receive, send)
-
-    def _admit(self, request: Request, secret: str | None) -> bool:
-        own = hash(secret)
-        payer = own if own in self._counts else hash((request.client and request.client.host,))
-        if self._counts[payer] >= self._per_minute:
-            return False
-        self._counts.update({payer, own} if secret else {payer})
-        return True

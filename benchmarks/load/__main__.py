@@ -3,6 +3,7 @@
 import argparse
 import resource
 
+import psutil
 import uvloop
 
 from benchmarks.load.crowd import crowd
@@ -24,9 +25,12 @@ async def main() -> None:
     for name in options.only or SECTIONS:
         for kind in options.database or KINDS:
             print(f"\n## {name} on {kind}\n", flush=True)
+            psutil.cpu_times_percent()
             with databases(kind) as new_database:
                 async for line in SECTIONS[name](new_database):
                     print(line, flush=True)
+            if stolen := getattr(psutil.cpu_times_percent(), "steal", 0):
+                print(f"\nThis machine's host withheld {stolen:.0f}% of the CPU time.", flush=True)
 
 
 if __name__ == "__main__":

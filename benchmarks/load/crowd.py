@@ -15,12 +15,12 @@ from benchmarks.rig.wire import Wire
 
 WORKERS = 1000
 PACE_SECONDS = 5
-LEASED = 5
+LEASED = 1
 TASKS = 14_000
 
 
 async def crowd(new_database: NewDatabase) -> AsyncIterator[str]:
-    """Each sends one answer at a time, and obeys `retry_after`."""
+    """Each takes one task at a time, which makes the most requests, and obeys `retry_after`."""
     seconds: list[float] = []
     ends: list[float] = []
 

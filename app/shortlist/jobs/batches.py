@@ -19,7 +19,6 @@ from shortlist.store.jobs import JobRow
 from shortlist.store.states import JobStatus, RoundStatus
 
 _ROWS_AT_ONCE = 500
-_NO_WORKER = 0
 
 
 def create_batch(service: Service, requester: int, job_id: str, request: BatchRequest) -> Batch:
@@ -80,7 +79,7 @@ def tasks_csv(
             some = numbers[start : start + _ROWS_AT_ONCE]
             with service.database.read() as connection:
                 wanted = list(batches.still_open(connection, job.id, some))
-                displays = tasks.display(connection, job.id, wanted, _NO_WORKER)
+                displays = tasks.display(connection, job.id, wanted)
             yield csv_lines(cells(displays[number]) for number in wanted)
 
     return pieces()

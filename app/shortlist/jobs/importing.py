@@ -21,6 +21,7 @@ from shortlist.schemas.rules import WorkRules
 from shortlist.schemas.work import Answer
 from shortlist.store import answers, batches, leases, rounds, tasks
 from shortlist.store.jobs import JobRow
+from shortlist.store.leases import NewLease
 from shortlist.store.states import Crowd, Stage, TaskState
 from shortlist.store.workers import OnDuty
 
@@ -158,8 +159,9 @@ def _enter(shift: Shift, entries: list[_Entry]) -> dict[int, str]:
     answered = {row.task for row in answers.own(connection, worker.job_id, numbers, worker.id)}
     statuses = dict(_refusals(shift, [e for e in entries if e.number not in answered], locked))
     admitted = [entry for entry in entries if entry.row not in statuses]
-    if new := sorted({entry.number for entry in admitted} - answered):
-        leases.share(connection, worker.job_id, new, worker.id, shift.now, shift.now)
+    new = sorted({entry.number for entry in admitted} - answered)
+    now = shift.now
+    leases.add(connection, [NewLease(worker.job_id, n, worker.id, True, now, now) for n in new])
     [receipts] = answering.enter([shift], [[entry.answer for entry in admitted]])
     statuses |= {entry.row: each.status for entry, each in zip(admitted, receipts, strict=True)}
     skipped = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from shortlist.errors import NotFoundError
 from shortlist.jobs import picking, recruiting
@@ -9,7 +10,8 @@ from shortlist.jobs.identifiers import task_id
 from shortlist.jobs.presence import ACTIVE_SECONDS
 from shortlist.jobs.service import Service
 from shortlist.jobs.shifts import Shift, shift_of, shifts_of
-from shortlist.schemas.work import HandedBack, LeaseRequest, Leases
+from shortlist.jobs.showing import Expiries, show
+from shortlist.schemas.work import HandedBack, LeaseRequest, Leases, Task
 from shortlist.store import jobs, known_tasks, leases, tasks, workers
 from shortlist.store.leases import Held
 from shortlist.store.states import Crowd, JobStatus, LeaseEnd, Stage, TaskState
@@ -53,8 +55,19 @@ def lease_together(service: Service, group: Sequence[Asking]) -> list[Leases]:
                 s.worker.job_id for s in shifts if s.worker.checks_left or s.worker.spares_left
             }
             jobs.lock_allowances(shifts[0].connection, spending)
-        asked = zip(shifts, group, _live_leases(shifts), strict=True)
-        return [_reply(shift, asking.request, held) for shift, asking, held in asked]
+        outlooks = {shift.worker.job_id: _Outlook(shift) for shift in shifts}
+        outcomes = [
+            _leave(shift)
+            or _prepare(shift, held)
+            or _work(shift, asking.request, held, outlooks[shift.worker.job_id])
+            for shift, asking, held in zip(shifts, group, _live_leases(shifts), strict=True)
+        ]
+        hands = [{} if isinstance(outcome, Leases) else outcome for outcome in outcomes]
+        shown = show([*zip(shifts, hands, strict=True)])
+        return [
+            _reply(shift, outcome, own, outlooks[shift.worker.job_id])
+            for shift, outcome, own in zip(shifts, outcomes, shown, strict=True)
+        ]
 
 
 def hand_back(service: Service, token: str, public_id: str | None = None) -> HandedBack:
@@ -78,10 +91,26 @@ def hand_back(service: Service, token: str, public_id: str | None = None) -> Han
         return HandedBack(tasks=[task_id(worker.task_key, own.task) for own in held])
 
 
-def _reply(shift: Shift, request: LeaseRequest, held: list[Held]) -> Leases:
-    reply = _leave(shift) or _prepare(shift, held) or _work(shift, request, held)
+@dataclass
+class _Outlook:
+    """What holds for all of a job's workers, found out once for a group."""
+
+    shift: Shift
+    why_empty: str | None = None
+    """Set once a worker has found no task to be available."""
+
+    @cached_property
+    def crowd_size(self) -> int:
+        connection, since = self.shift.connection, self.shift.now - ACTIVE_SECONDS
+        return workers.count_working(connection, self.shift.worker.job_id, since) or 1
+
+
+def _reply(shift: Shift, outcome: Leases | Expiries, own: list[Task], outlook: _Outlook) -> Leases:
+    reply = (
+        outcome if isinstance(outcome, Leases) else Leases(state="work", tasks=own, retry_after=0)
+    )
     if reply.state == "wait":
-        spread = min(_crowd_size(shift) / POLLS_PER_SECOND, LONGEST_RETRY_SECONDS)
+        spread = min(outlook.crowd_size / POLLS_PER_SECOND, LONGEST_RETRY_SECONDS)
         reply.retry_after = max(reply.retry_after, round(spread, 2))
     return _count_waiting(shift, reply)
 
@@ -98,8 +127,8 @@ def _leave(shift: Shift) -> Leases | None:
     return None
 
 
-def _prepare(shift: Shift, held: list[Held]) -> Leases | None:
-    """The reply for a worker who is not yet ready for the tasks that count."""
+def _prepare(shift: Shift, held: list[Held]) -> Leases | Expiries | None:
+    """The reply or the task for a worker who is not yet ready for the tasks that count."""
     worker = shift.worker
     if worker.stage == Stage.CONSENT:
         return _wait("consent")
@@ -112,28 +141,30 @@ def _prepare(shift: Shift, held: list[Held]) -> Leases | None:
     expiries = {own.task: own.expires_at for own in held if own.task == number}
     if not expiries:
         expiries[number] = shift.lease_end
-        leases.share(
-            shift.connection, worker.job_id, [number], worker.id, shift.now, shift.lease_end
-        )
-    return Leases(state="work", tasks=shift.show(expiries), retry_after=0)
+        shift.grant(number, shared=True)
+    return expiries
 
 
-def _work(shift: Shift, request: LeaseRequest, held: list[Held]) -> Leases:
+def _work(
+    shift: Shift, request: LeaseRequest, held: list[Held], outlook: _Outlook
+) -> Leases | Expiries:
     if shift.worker.job_status == JobStatus.PAUSED:
         return _wait("paused")
     if shift.worker.crowd != shift.worker.round_crowd:
         return _wait("other_crowd")
     if not shift.is_open(shift.worker.round):
         return _wait("between_rounds")
-    count = _allowance(shift, request)
+    if outlook.why_empty and not (held or shift.worker.spares_left):
+        return _wait(outlook.why_empty)
+    count = _allowance(shift, request, outlook)
     held = held[:count]
     hand = picking.pick(shift, count - len(held), held)
     expiries = {own.task: own.expires_at for own in held}
     expiries |= dict.fromkeys(hand.numbers, shift.lease_end)
     if expiries:
         shift.changes["exhausted_round"] = None
-        return Leases(state="work", tasks=shift.show(expiries), retry_after=0)
-    return _wait("leased_out" if hand.was_outrun else _why_nothing(shift))
+        return expiries
+    return _wait("leased_out" if hand.was_outrun else _why_nothing(shift, outlook))
 
 
 def _count_waiting(shift: Shift, reply: Leases) -> Leases:
@@ -164,24 +195,20 @@ def _is_live(shift: Shift, own: Held) -> bool:
     return is_theirs and shift.is_open(own.round) and own.expires_at > shift.now
 
 
-def _allowance(shift: Shift, request: LeaseRequest) -> int:
+def _allowance(shift: Shift, request: LeaseRequest, outlook: _Outlook) -> int:
     count = request.count
     if shift.rules.quota is not None:
         count = min(count, shift.rules.quota - shift.worker.answered)
     if request.share and count > 1:
-        crowd = _crowd_size(shift)
+        crowd = outlook.crowd_size
         count = max(1, shift.queue.count_available(at_most=count * crowd) // crowd)
     return count
 
 
-def _crowd_size(shift: Shift) -> int:
-    since = shift.now - ACTIVE_SECONDS
-    return workers.count_working(shift.connection, shift.worker.job_id, since) or 1
-
-
-def _why_nothing(shift: Shift) -> str:
+def _why_nothing(shift: Shift, outlook: _Outlook) -> str:
     if not shift.queue.count_available(at_most=1):
-        return "leased_out" if shift.queue.has_live_leases() else "between_rounds"
+        outlook.why_empty = "leased_out" if shift.queue.has_live_leases() else "between_rounds"
+        return outlook.why_empty
     shift.changes["exhausted_round"] = shift.worker.round
     return "nothing_new"
 

@@ -3,11 +3,10 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from shortlist.jobs import trust
 from shortlist.jobs.shifts import Shift
-from shortlist.store import jobs, known_tasks, leases, rounds
+from shortlist.store import jobs, known_tasks, rounds
 from shortlist.store.leases import Held
 from shortlist.store.states import Purpose
 from shortlist.store.tasks import Offer
@@ -35,13 +34,8 @@ def pick(shift: Shift, count: int, held: Sequence[Held]) -> "Hand":
     if not held and not hand.numbers and (spare := _spare(shift)):
         hand.numbers = shared = [spare]
     # Written in the hand's order, or checks would move to its end when it is asked for again.
-    connection, worker = shift.connection, shift.worker
-    for is_shared, run in groupby(hand.numbers, shared.__contains__):
-        if is_shared:
-            leases.share(connection, worker.job_id, [*run], worker.id, shift.now, shift.lease_end)
-        else:
-            # Not `now`: the task's last holder may have given it up since then.
-            leases.record(connection, worker.job_id, [*run], shift.clock())
+    for number in hand.numbers:
+        shift.grant(number, shared=number in shared)
     return hand
 
 

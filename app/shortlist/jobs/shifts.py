@@ -1,30 +1,28 @@
 """The transaction in which a worker acts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from shortlist.errors import UnauthorizedError
-from shortlist.jobs.identifiers import digest, task_id, task_number
-from shortlist.jobs.service import Clock, Service, moment
+from shortlist.jobs.identifiers import digest, task_number
+from shortlist.jobs.service import Service
 from shortlist.ranking.history import LEFT_WINS, RIGHT_WINS
 from shortlist.schemas.rules import WorkRules
-from shortlist.schemas.work import Task
-from shortlist.store import tasks, workers
+from shortlist.store import leases, tasks, workers
 from shortlist.store.answers import AnswerRow
 from shortlist.store.known_tasks import NO_ROUND
-from shortlist.store.states import AnswerStatus, Crowd, Purpose, RoundStatus
+from shortlist.store.leases import NewLease
+from shortlist.store.states import AnswerStatus, Crowd, RoundStatus
 from shortlist.store.workers import OnDuty
 
 UNKNOWN_TOKEN = "This worker token is unknown; join the job with its code to get one."
 
 # One model does the work of many people, and is not paid to wait.
 _FOR_MODELS = {"quota": None, "max_wait_seconds": None, "recruiting": None, "auto_block": False}
-_TASKS = TypeAdapter(list[Task])
 _SIDE_COUNTERS = {LEFT_WINS: "lefts", RIGHT_WINS: "rights"}
 _CHECK_COUNTERS: dict[str, str] = {
     AnswerStatus.PASSED: "checks_passed",
@@ -40,9 +38,10 @@ class Shift:
     worker: OnDuty
     rules: WorkRules
     now: float
-    clock: Clock
     changes: dict[str, Any] = field(default_factory=dict)
     """Columns of the worker's row, written in one statement when the shift ends."""
+    granted: dict[int, bool] = field(default_factory=dict)
+    """Whether each newly leased task is shared. These too are written when the shift ends."""
 
     @property
     def queue(self) -> tasks.Queue:
@@ -74,24 +73,9 @@ class Shift:
         for name in filter(None, ("answered", side, _CHECK_COUNTERS.get(answer.status))):
             self.changes[name] = self.counter(name) + amount
 
-    def show(self, expiries: Mapping[int, float]) -> list[Task]:
-        """Leased tasks, given by number and in order, as the worker sees them."""
-        displays = tasks.display(self.connection, self.worker.job_id, [*expiries], self.worker.id)
-        return _TASKS.validate_python(
-            [self._fields(displays[number], expiry) for number, expiry in expiries.items()]
-        )
-
-    def _fields(self, display: tasks.Display, expiry: float) -> dict[str, object]:
-        return {
-            "id": task_id(self.worker.task_key, display.number),
-            "round": display.round or self.worker.round,
-            "attempt": display.earlier_attempts + 1,
-            "expires_at": moment(expiry),
-            "left" if display.right else "item": display.left,
-            "right": display.right,
-            "input": display.input,
-            "practice": display.purpose == Purpose.PRACTICE or None,
-        }
+    def grant(self, number: int, *, shared: bool = False) -> None:
+        """Lease a task to the worker: one that they have claimed, or one that others may hold."""
+        self.granted[number] = shared
 
 
 @contextmanager
@@ -125,6 +109,14 @@ def shifts_in(
         own = rules[worker.job_id]
         if worker.crowd == Crowd.MODELS:
             own, worker = own.model_copy(update=_FOR_MODELS), worker._replace(checks_left=0)
-        shifts.append(Shift(connection, worker, own, now, service.clock))
+        shifts.append(Shift(connection, worker, own, now))
     yield shifts
     workers.change_each(connection, {s.worker.id: s.changes | {"seen_at": now} for s in shifts})
+    # Not `now`: a task's last holder may have given it up since then.
+    leased_at = service.clock()
+    new = [
+        NewLease(shift.worker.job_id, number, shift.worker.id, shared, leased_at, shift.lease_end)
+        for shift in shifts
+        for number, shared in shift.granted.items()
+    ]
+    leases.add(connection, new)

@@ -3,6 +3,7 @@
 from shortlist.errors import ConflictError, NotFoundError
 from shortlist.jobs.service import Service
 from shortlist.jobs.shifts import Shift, shift_of
+from shortlist.jobs.showing import show_one
 from shortlist.schemas.work import Task
 from shortlist.store import answers, leases, tasks
 from shortlist.store.answers import AnswerRow
@@ -27,14 +28,14 @@ def undo(service: Service, token: str, public_id: str, attempt: int | None = Non
         if answer.status == AnswerStatus.UNDONE and attempt in (None, answer.attempt):
             held = leases.held(connection, [worker.id])[worker.id]
             expiry = next((own.expires_at for own in held if own.task == task.number), shift.now)
-            return shift.show({task.number: expiry})[0]
+            return show_one(shift, task.number, expiry)
         _check_timing(shift, answer, task, attempt)
         if not _can_return(shift, answer, task):
             raise ConflictError("This task has gone to someone else, so there is nothing to undo.")
         answers.undo(connection, answer, shift.now)
         shift.count(answer, -1)
         _lease_again(shift, answer, task)
-        return shift.show({task.number: shift.lease_end})[0]
+        return show_one(shift, task.number, shift.lease_end)
 
 
 def _check_timing(shift: Shift, answer: AnswerRow, task: TaskRow, attempt: int | None) -> None:
@@ -58,8 +59,8 @@ def _can_return(shift: Shift, answer: AnswerRow, task: TaskRow) -> bool:
 
 def _lease_again(shift: Shift, answer: AnswerRow, task: TaskRow) -> None:
     connection, worker, numbers = shift.connection, shift.worker, [task.number]
+    shift.grant(task.number, shared=task.purpose == Purpose.CHECK)
     if task.purpose == Purpose.CHECK:
-        leases.share(connection, worker.job_id, numbers, worker.id, shift.now, shift.lease_end)
         return
     tasks.change(
         connection,
@@ -70,4 +71,3 @@ def _lease_again(shift: Shift, answer: AnswerRow, task: TaskRow) -> None:
         available_at=shift.lease_end,
         skips=task.skips - (answer.status == AnswerStatus.SKIPPED),
     )
-    leases.record(connection, worker.job_id, numbers, shift.now)

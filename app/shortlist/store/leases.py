@@ -4,12 +4,23 @@ from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Double, bindparam, case, delete, func, insert, select, update
+from sqlalchemy import Connection, case, delete, func, select, update
 
+from shortlist.store.bulk import insert_few
 from shortlist.store.prepared import Prepared, among, looked_up
 from shortlist.store.states import LeaseEnd
 from shortlist.store.tables.work import leases, tasks
 from shortlist.store.tasks import LOCK_TASKS, TaskRow
+
+
+class NewLease(NamedTuple):
+    job_id: int
+    task: int
+    worker_id: int
+    shared: bool
+    """Whether other workers may hold the task as well."""
+    leased_at: float
+    expires_at: float
 
 
 class Held(NamedTuple):
@@ -63,32 +74,13 @@ _LOCK = Prepared(
         select(func.count(leases.c.ended_at)).where(_ON_TASK).scalar_subquery(),
     )
 )
-_RECORD = Prepared(
-    insert(leases).from_select(
-        ["job_id", "task", "worker_id", "expires_at", "leased_at"],
-        select(
-            *tasks.c["job_id", "number", "holder_id", "available_at"],
-            bindparam("now", type_=Double),
-        )
-        .where(tasks.c.job_id == bindparam("job"), among(tasks.c.number, "numbers"))
-        .order_by(tasks.c.number),
-    )
-)
 _END = Prepared(update(leases).where(among(leases.c.id, "ids")))
 
 
-def record(connection: Connection, job_id: int, numbers: list[int], now: float) -> None:
-    """Write a lease for the holder of each of these tasks, which were just claimed."""
-    if numbers:
-        _RECORD.run(connection, {"job": job_id, "numbers": numbers, "now": now})
-
-
-def share(
-    connection: Connection, job_id: int, numbers: list[int], worker: int, now: float, until: float
-) -> None:
-    """Write leases on tasks that other workers may hold as well."""
-    lease = {"job_id": job_id, "worker_id": worker, "leased_at": now, "expires_at": until}
-    connection.execute(insert(leases), [lease | {"task": task, "shared": True} for task in numbers])
+def add(connection: Connection, rows: Sequence[NewLease]) -> None:
+    """Their ids follow this order."""
+    if rows:
+        insert_few(connection, leases, rows)
 
 
 def erase(connection: Connection, job_id: int, worker: int) -> None:

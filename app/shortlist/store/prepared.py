@@ -13,6 +13,7 @@ from sqlalchemy import (
     Dialect,
     ReturnsRows,
     bindparam,
+    literal_column,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
@@ -97,6 +98,11 @@ def looked_up(key: ColumnElement[int], name: str) -> ColumnElement[int]:
     return _LookedUp(key, bindparam(name, type_=_Dict()))
 
 
+def joined(column: ColumnElement[int]) -> ColumnElement[str]:
+    """All rows' values between commas. SQLAlchemy's `aggregate_strings` cannot be prepared."""
+    return _Joined(column, literal_column("','"))
+
+
 class _List(UserDefinedType[Sequence[int | str]]):
     cache_ok = True
 
@@ -120,17 +126,24 @@ class _LookedUp(FunctionElement[int]):
     inherit_cache = True
 
 
+class _Joined(FunctionElement[str]):
+    inherit_cache = True
+
+
 _SPELLINGS = {
     (_Among, "sqlite"): "{0} IN (SELECT value FROM json_each({1}))",
     (_Among, "postgresql"): "{0} = ANY({1}::{type}[])",
     (_LookedUp, "sqlite"): "json_extract({1}, '$.' || {0})",
     (_LookedUp, "postgresql"): "({1}::jsonb ->> {0}::text)::integer",
+    (_Joined, "sqlite"): "group_concat({0}, {1})",
+    (_Joined, "postgresql"): "string_agg({0}::text, {1})",
 }
 
 
 @compiles(_Among)
 @compiles(_LookedUp)
-def _spell(element: _Among | _LookedUp, compiler: SQLCompiler, **options: Any) -> str:
+@compiles(_Joined)
+def _spell(element: _Among | _LookedUp | _Joined, compiler: SQLCompiler, **options: Any) -> str:
     column, parameter = element.clauses
     parts = (compiler.process(part, **options) for part in (column, parameter))
     kind = "text" if column.type.python_type is str else "bigint"

@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from shortlist.store.bulk import bulk_insert
 from shortlist.store.database import analyse
-from shortlist.store.prepared import Prepared, among
+from shortlist.store.prepared import Prepared, among, joined
 from shortlist.store.states import AnswerStatus, TaskState
 from shortlist.store.tables.base import inline
 from shortlist.store.tables.jobs import inputs, items, outputs
@@ -54,8 +54,11 @@ class Display(NamedTuple):
     left: dict[str, Any]
     right: dict[str, Any] | None
     input: dict[str, Any] | None
-    earlier_attempts: int
-    """This worker's answers to the task that were undone, or were a wrong first try."""
+    tried_by: str | None
+    """The worker of each answer that was undone, or was a wrong first try: ids, between commas."""
+
+    def earlier_attempts(self, worker: int) -> int:
+        return self.tried_by.split(",").count(str(worker)) if self.tried_by else 0
 
 
 _NUMBERED = (tasks.c.job_id == bindparam("job")) & among(tasks.c.number, "numbers")
@@ -182,9 +185,8 @@ _DISPLAY = Prepared(
         select(inputs.c.content)
         .where(inputs.c.job_id == tasks.c.job_id, inputs.c.position == tasks.c.input)
         .scalar_subquery(),
-        select(func.count())
-        .where(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number)
-        .where(_OWN_ANSWERS, ~_STANDS)
+        select(joined(answers.c.worker_id))
+        .where(answers.c.job_id == tasks.c.job_id, answers.c.task == tasks.c.number, ~_STANDS)
         .scalar_subquery(),
     ).where(_NUMBERED)
 )
@@ -320,8 +322,6 @@ def in_span(connection: Connection, job_id: int, span: range) -> Sequence[Sequen
     return _IN_SPAN.run(connection, {"job": job_id, "start": span.start, "stop": span.stop})
 
 
-def display(
-    connection: Connection, job_id: int, numbers: list[int], worker: int
-) -> dict[int, Display]:
-    rows = _DISPLAY.run(connection, {"job": job_id, "numbers": numbers, "worker": worker})
+def display(connection: Connection, job_id: int, numbers: Collection[int]) -> dict[int, Display]:
+    rows = _DISPLAY.run(connection, {"job": job_id, "numbers": numbers})
     return {row[0]: Display(*row) for row in rows}

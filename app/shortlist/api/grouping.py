@@ -16,10 +16,11 @@ from shortlist.errors import UnavailableError
 
 logger = logging.getLogger(__name__)
 
-MOST_TASKS = 200
+MOST_REQUESTS, MOST_TASKS = 32, 200
 """In one group. A larger one saves little more, and keeps other writers waiting."""
-PATIENCE_SECONDS = 0.1
-"""A group that takes longer may be waiting for one job's lock, so the next starts beside it."""
+PATIENCE_SECONDS = 0.3
+"""A group that takes longer may be waiting for one job's lock, so the next starts beside it.
+Much sooner, and groups on a slow database would reach for the same tasks and get slower still."""
 
 
 class Groupable(Protocol):
@@ -62,7 +63,7 @@ class Grouper(Generic[Asked, Reply]):
     def _next_group(self) -> _Group[Asked, Reply]:
         group = [self._waiting.popleft()]
         size, subjects = group[0][0].size, group[0][0].subjects
-        while self._waiting:
+        while self._waiting and len(group) < MOST_REQUESTS:
             request = self._waiting[0][0]
             size += request.size
             if size > MOST_TASKS or not subjects.isdisjoint(own := request.subjects):

@@ -146,3 +146,15 @@ def test_groups_that_spend_two_jobs_checks_in_opposite_orders_do_not_deadlock(re
     together = threading.Barrier(2)
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(lease, [pair, pair[::-1]]))
+
+
+def test_workers_who_share_a_task_each_see_their_own_attempt(requester, at_once):
+    job = requester.create(practice=[{"better": "id-0", "worse": "id-5"}])
+    mistaken, newcomer = job.join(), job.join()
+    [task] = mistaken.take()
+    mistaken.answer(task, "right" if task["left"]["text"] == "item 0" else "left")
+
+    replies = at_once(*(Asking(each.secret, LeaseRequest()) for each in (mistaken, newcomer)))
+
+    shown = [(reply.tasks[0].id, reply.tasks[0].attempt) for reply in replies]
+    assert shown == [(task["id"], 2), (task["id"], 1)]
